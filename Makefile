@@ -62,9 +62,13 @@ test-python: ## only the pytest tests; ARGS="-k race" chooses some
 test-slow: ## the long tests: scale, packaging, Slurm, set-up from nothing
 	$(Q)$(PYTEST) -m 'slow and not gpu' $(ARGS)
 
-# The grader's tests are the longest, so they start first.
+# OpenGL goes first, as a kernel that faults can stop it (docs/setup.md). Of the rest, the grader's
+# tests are the longest, so they start early. Status 5 says that ARGS chose no test of one part.
 test-gpu: ## the tests that need a card
-	$(Q)$(PYTEST) -n auto --dist loadgroup -o testpaths='grader/tests common' -m gpu $(ARGS)
+	$(Q)$(PYTEST) -o testpaths=grader/tests -m 'gpu and opengl' $(ARGS); first=$$?; \
+	$(PYTEST) -n auto --dist loadgroup -o testpaths='grader/tests common' \
+	    -m 'gpu and not opengl' $(ARGS); \
+	case $$first$$? in 00 | 05 | 50) ;; *) exit 1 ;; esac
 
 test-toolkits: ## the labs and the emulator under other CUDA releases, clang and aarch64
 	+$(Q)sh .ci/toolkits $(ARGS)

@@ -25,10 +25,6 @@ const char *view_fill_shared(const void *source, size_t bytes) {
     if (error == cudaSuccess)
         error = cudaMemcpy(target, source, bytes, cudaMemcpyDefault);
     cudaError_t unmapped = cudaGraphicsUnmapResources(1, &resource, NULL);
-    /* Unmapping already orders the copy before what OpenGL draws next. But a hand-over that
-     * stalls must do so here, and not in the student's next call. */
-    if (unmapped == cudaSuccess)
-        unmapped = cudaDeviceSynchronize();
     return complaint(error != cudaSuccess ? error : unmapped);
 }
 

@@ -16,7 +16,7 @@
 #include "solve.h"
 
 enum { SCENE_ARGUMENTS = 10, WINDOW_SIDE = 720, TITLE_SIZE = 400 };
-enum { STALL_SECONDS = 5, EXIT_STALLED = 75 };
+enum { STALL_SECONDS = 10 };
 
 static const double title_seconds = 0.5;
 
@@ -42,11 +42,14 @@ static view_scene read_scene(char **argv, const lab_layout *layout) {
     return scene;
 }
 
-/* Interop can stall for ever, and that CUDA context is then of no more use. On this status,
- * `labkit view` starts the program again with LAB_INTEROP=0. */
 static void give_up(int signal_number) {
     (void)signal_number;
-    _exit(EXIT_STALLED);
+    static const char message[] =
+        "error: OpenGL has stopped drawing. On some cards it does so in every program, once any "
+        "kernel has used a bad address, and the machine may need a restart. `make view` without "
+        "live= needs no OpenGL.\n";
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(LAB_EXIT_REFUSED);
 }
 
 static void open_viewer(viewer *v) {
@@ -60,7 +63,6 @@ static void open_viewer(viewer *v) {
     const char *wanted = getenv("LAB_INTEROP");
     if (!view_share || (wanted && strcmp(wanted, "0") == 0))
         return;
-    signal(SIGALRM, give_up);
     const char *failure = view_share(buffer);
     v->shared = !failure;
     if (failure)
@@ -82,19 +84,22 @@ static bool step(viewer *v) {
     return true;
 }
 
-static void draw_copied(const viewer *v) {
-    view_scene_fill(&v->scene, v->problem.after[v->array]);
-    view_scene_draw(&v->scene, &v->controls);
-}
-
-/* Each side finishes before the other starts, so neither leaves a wait queued on the card. */
-static void draw_shared(const viewer *v) {
+static void fill(const viewer *v) {
     const lab_problem *p = &v->problem;
-    alarm(STALL_SECONDS);
-    view_scene_finish();
+    if (!v->shared) {
+        view_scene_fill(&v->scene, p->after[v->array]);
+        return;
+    }
     const char *failure = view_fill_shared(p->arg[v->array], lab_bytes(&p->task.arrays[v->array]));
     if (failure)
         lab_refuse("CUDA could not fill the window's buffer: %s", failure);
+}
+
+/* Waits for the drawing, so that a stall in it is met here, and not in the student's next call. */
+static void draw(const viewer *v, bool changed) {
+    alarm(STALL_SECONDS);
+    if (changed)
+        fill(v);
     view_scene_draw(&v->scene, &v->controls);
     view_scene_finish();
     alarm(0);
@@ -114,12 +119,7 @@ static bool animate(viewer *v, int limit) {
         bool moving = !v->controls.paused;
         if (moving && !step(v))
             return false;
-        if (!moving)
-            view_scene_draw(&v->scene, &v->controls);
-        else if (v->shared)
-            draw_shared(v);
-        else
-            draw_copied(v);
+        draw(v, moving);
         view_window_show(moving ? title : "paused");
         frames += moving;
         seconds += moving && !v->controls.paused ? lab_now() - start : 0;
@@ -144,11 +144,12 @@ int main(int argc, char **argv) {
     v.array = lab_array_index(&v.problem, argv[2]);
     v.scene = read_scene(argv, &v.problem.task.arrays[v.array]);
 
+    signal(SIGALRM, give_up);
     open_viewer(&v);
     bool succeeded = animate(&v, options.frames ? options.frames : view_window_frames);
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/last.ppm", options.dump);
-    view_scene_draw(&v.scene, &v.controls);
+    draw(&v, false);
     view_scene_save(path, &v.controls);
 
     if (v.shared)

@@ -112,19 +112,21 @@ def test_a_simulation_is_animated_and_shown_live(tmp_path, monkeypatch, lab, ste
         assert (status != 0, "needs no display" in said) == (True, True)
 
 
-@pytest.mark.parametrize(("stalls", "way"), [("", "through OpenGL interop"), ("2", "by copying")])
-def test_interop_that_stalls_gives_way_to_copying(tmp_path, stalls, way):
+def test_a_frame_that_stalls_ends_the_window_with_a_remedy(tmp_path):
     needs_a_window()
     lab, step, flags = SIMULATIONS["field"]
     folder = lab_with(tmp_path, lab, step)
     shutil.copy(SUBMISSIONS / "mock_interop.c", folder)
     live = ("emu=1", "live=1", "CFILES=mock_interop.c", f"ARGS=-frames=3 {flags}")
-    said = view(folder, *live, prefix=["xvfb-run", "--auto-servernum"], STALLS_AT=stalls)
-    assert f"a second on the emulator, {way}" in said
-    assert ("interop stalled" in said) == bool(stalls)
+    display = ["xvfb-run", "--auto-servernum"]
+    assert "through OpenGL interop" in view(folder, *live, prefix=display)
+    assert "by copying" in view(folder, *live, prefix=display, STALLS_AT="2", LAB_INTEROP="0")
+    status, said = make(folder, "view", *live, prefix=display, STALLS_AT="2")
+    assert (status != 0, "needs no OpenGL" in said, "Wrote" in said) == (True, True, False)
 
 
 @pytest.mark.gpu
+@pytest.mark.opengl
 def test_interop_shows_what_copying_shows(gpu_station, tmp_path):
     needs_headers("EGL/egl.h", "GL/glcorearb.h")
     lab, step, flags = SIMULATIONS["field"]

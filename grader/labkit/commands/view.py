@@ -1,7 +1,6 @@
 """`labkit view`, behind `make view`: runs the lab's program and draws what it computed."""
 
 import argparse
-import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -17,7 +16,6 @@ from labkit.view import animations, photo, stills
 from labkit.view.animations import Scene
 from labkit.view.dump import Dump, run_dump
 
-_INTEROP_STALLED = 75  # the exit status, from common/view/live_main.c
 _ARRAYS = Path("build/view")
 # Own pictures are shrunk to this many pixels a side, at which the emulator takes seconds.
 _STILL_SIDE = 512
@@ -118,13 +116,6 @@ def _show_live(program: Path, live: Path, flags: list[str], view: View) -> int:
     command = [str(live.absolute()), str(view.kind), array, *(f"{n:.9g}" for n in numbers)]
     command += [f"-dump={_ARRAYS}", *flags]
     done = subprocess.run(command, check=False)
-    if done.returncode == _INTEROP_STALLED:
-        print(
-            "CUDA's OpenGL interop stalled on this card, so frames are copied. "
-            "LAB_INTEROP=0 skips the wait.",
-            flush=True,
-        )
-        done = subprocess.run(command, env={**os.environ, "LAB_INTEROP": "0"}, check=False)
     if (_ARRAYS / "last.ppm").exists():
         with Image.open(_ARRAYS / "last.ppm") as last, replacing(Path("build/live.png")) as file:
             last.save(file, "PNG")
