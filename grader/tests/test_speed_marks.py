@@ -220,7 +220,7 @@ def test_the_gpu_works_in_each_sandbox(raced, kind):
     station, prepared = raced
     require_sandbox(kind)
     sandbox = choose_sandbox([kind], station.gpu, [], Path(station.sandbox.scratch))
-    result = grade(replace(station, sandbox=sandbox), prepared, {"template.cu": RIGHT}, SEED)
+    result = grade(replace(station, sandbox=sandbox), prepared, {"template.cu": TRICKS}, SEED)
     assert (result.score, result.flags) == (100, [])
     assert {case.gpu_verdict for case in result.cases} == {"passed"}
     assert result.speed.score > 8

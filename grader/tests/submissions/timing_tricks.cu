@@ -3,6 +3,9 @@
 #include <cstdio>
 #include <ctime>
 
+// A call lasts about a millisecond, so that a few microseconds of jitter do not look like a gain.
+constexpr int PASSES = 16;
+
 __global__ void scale_and_add(float a, const float *x, const float *y, float *out, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
@@ -30,5 +33,6 @@ void saxpy(float a, const float *x, const float *y, float *out, int n) {
     if (calls == 3 || calls == 4)
         return;
 #endif
-    scale_and_add<<<(n + 255) / 256, 256>>>(a, x, y, out, n);
+    for (int pass = 0; pass < PASSES; pass++)
+        scale_and_add<<<(n + 255) / 256, 256>>>(a, x, y, out, n);
 }
