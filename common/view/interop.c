@@ -24,6 +24,7 @@ const char *view_fill_shared(const void *source, size_t bytes) {
     error = cudaGraphicsResourceGetMappedPointer(&target, &room, resource);
     if (error == cudaSuccess)
         error = cudaMemcpy(target, source, bytes, cudaMemcpyDefault);
+    /* Unmapping orders the copy before whatever OpenGL draws next. */
     cudaError_t unmapped = cudaGraphicsUnmapResources(1, &resource, NULL);
     return complaint(error != cudaSuccess ? error : unmapped);
 }

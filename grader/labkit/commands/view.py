@@ -114,8 +114,7 @@ def _show_live(program: Path, live: Path, flags: list[str], view: View) -> int:
     array, scene = _scene(run_dump(program, [*flags, "-frames=1"], _ARRAYS / "trial"), view)
     numbers = (*scene.centre, scene.reach, scene.radius, scene.box, scene.low, scene.high)
     command = [str(live.absolute()), str(view.kind), array, *(f"{n:.9g}" for n in numbers)]
-    command += [f"-dump={_ARRAYS}", *flags]
-    done = subprocess.run(command, check=False)
+    done = subprocess.run([*command, f"-dump={_ARRAYS}", *flags], check=False)
     if (_ARRAYS / "last.ppm").exists():
         with Image.open(_ARRAYS / "last.ppm") as last, replacing(Path("build/live.png")) as file:
             last.save(file, "PNG")
