@@ -26,29 +26,39 @@ __device__ inline int swizzled(int row, int chunk) {
     return row * ROW_CHUNKS + (chunk ^ row % 8);
 }
 
-// One thread's share in filling the tiles of one matrix.
+// Which row of the matrix a row of a tile holds. mma gives a lane columns 0, 1, 8 and 9 of 16. With
+// the rows in this order those are four neighbours in c, and one store takes them all.
+__device__ inline int interleaved(int row) {
+    return row / 16 * 16 + row % 8 / 2 * 4 + row / 8 % 2 * 2 + row % 2;
+}
+
+// One thread's share in filling the tiles of one matrix, from left to right.
 template <int ROWS, int THREADS> struct Fetcher {
     static constexpr int ROWS_AT_ONCE = THREADS / ROW_CHUNKS;
-    const nv_bfloat16 *first;
-    int rows_left, k_left, k, place;
+    static constexpr int COPIES = ROWS / ROWS_AT_ONCE;
+    const nv_bfloat16 *next[COPIES];
+    int k_left, place;
 
-    __device__ Fetcher(const nv_bfloat16 *matrix, int rows, int k, int top) : k(k) {
+    // Rows past the end repeat the last one. Their sums are never stored.
+    __device__ Fetcher(const nv_bfloat16 *matrix, int rows, int k, int top) {
         int row = threadIdx.x / ROW_CHUNKS;
         int chunk = threadIdx.x % ROW_CHUNKS;
-        first = matrix + (size_t)(top + row) * k + chunk * CHUNK;
-        rows_left = rows - top - row;
-        k_left = k - chunk * CHUNK;
         place = swizzled(row, chunk);
-    }
-
-    // Starts one of SLICES equal parts of the tile that begins at column `start`.
-    __device__ void fetch(uint4 *tile, int start, int slice) const {
-        constexpr int COPIES = ROWS / ROWS_AT_ONCE / SLICES;
+        k_left = top < rows ? k - chunk * CHUNK : 0;
 #pragma unroll
         for (int i = 0; i < COPIES; i++) {
-            int row = (slice * COPIES + i) * ROWS_AT_ONCE;
-            copy_async(tile + place + row * ROW_CHUNKS, first + (size_t)row * k + start,
-                       row < rows_left && start < k_left);
+            int source = min(top + interleaved(row) + i * ROWS_AT_ONCE, rows - 1);
+            next[i] = matrix + (size_t)source * k + chunk * CHUNK;
+        }
+    }
+
+    // Starts one of SLICES equal parts of the next tile, which begins at column `start`.
+    __device__ void fetch(uint4 *tile, int start, int slice) {
+#pragma unroll
+        for (int part = 0; part < COPIES / SLICES; part++) {
+            int i = slice * (COPIES / SLICES) + part;
+            copy_async(tile + place + i * ROWS_AT_ONCE * ROW_CHUNKS, next[i], start < k_left);
+            next[i] += DEPTH;
         }
     }
 };
@@ -93,12 +103,14 @@ struct Patch {
 #pragma unroll
         for (int y = 0; y < PATCH / 8; y++) {
 #pragma unroll
-            for (int x = 0; x < PATCH / 8; x++) {
-                int row = tile_top + top + y * 8 + lane / 4;
-                int col = tile_left + left + x * 8 + lane % 4 * 2;
-                const float *pair = &sums[y / 2][x][y % 2 * 2];
-                if (row < m && col < n)
-                    *(float2 *)&c[(size_t)row * n + col] = {pair[0], pair[1]};
+            for (int x = 0; x < PATCH / 16; x++) {
+                int row = tile_top + top + y / 2 * 16 + interleaved(y % 2 * 8 + lane / 4);
+                int col = tile_left + left + x * 16 + lane % 4 * 4;
+                const float *first = &sums[y / 2][2 * x][y % 2 * 2];
+                const float *second = &sums[y / 2][2 * x + 1][y % 2 * 2];
+                float4 four = {first[0], first[1], second[0], second[1]};
+                if (row < m && col < n) // .cs, for streaming, leaves L2 to a and b
+                    __stcs((float4 *)&c[(size_t)row * n + col], four);
             }
         }
     }
