@@ -11,7 +11,7 @@ static const lab_case cases[] = {
     {.size = {9001, 70001, 9001}, .kind = "hub", .hidden = true},
     {.size = {32768, 131072, 256}, .kind = "even"},
     {.size = {2000003, 16000057, 2000003}, .kind = "even", .gpu_only = true},
-    {.size = {1 << 24, 3 << 24, 1 << 14}, .kind = "even", .timed = true},
+    {.size = {1 << 24, 3 << 24, 1 << 15}, .kind = "even", .timed = true},
 };
 
 static void generate(lab_problem *p) {

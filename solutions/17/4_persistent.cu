@@ -34,11 +34,11 @@ __global__ void search(const int *first_edge, const int *neighbour, int *level, 
 
 void bfs(const int *first_edge, const int *neighbour, int *level, int *scratch, int vertices,
          int edges, int source) {
-    // All its blocks must run at once, and the fewer they are, the quicker the barrier.
-    int device, blocks;
+    // All its blocks must run at once. More of them hide more latency, but slow the barrier.
+    int device, multiprocessors;
     CUDA_CHECK(cudaGetDevice(&device));
-    CUDA_CHECK(cudaDeviceGetAttribute(&blocks, cudaDevAttrMultiProcessorCount, device));
+    CUDA_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
     CUDA_CHECK(cudaMemsetAsync(level, 0xff, vertices * sizeof *level)); // Each int becomes -1.
     void *arguments[] = {&first_edge, &neighbour, &level, &scratch, &vertices, &source};
-    CUDA_CHECK(cudaLaunchCooperativeKernel(search, blocks, THREADS, arguments));
+    CUDA_CHECK(cudaLaunchCooperativeKernel(search, 2 * multiprocessors, THREADS, arguments));
 }
