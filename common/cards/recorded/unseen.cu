@@ -1,279 +1,314 @@
 // Whole jobs whose times were not looked at while the model was developed. Keep it so: whoever
 // changes the model to suit one of these must move it to another file.
+#include <cuda_fp16.h>
+
 #include "recorded.h"
 
-__constant__ float taps[81];
+__constant__ float weights[256];
 
-template <int RADIUS, bool CONSTANT>
-__global__ void blur(const float *in, const float *filter, float *out, int n) {
-    float sum = 0;
-    for (int j = -RADIUS; j <= RADIUS; j++)
-        for (int i = -RADIUS; i <= RADIUS; i++) {
-            int x = THREAD + i, y = ROW + j, tap = (j + RADIUS) * (2 * RADIUS + 1) + i + RADIUS;
-            if (x >= 0 && y >= 0 && x < n && y < n)
-                sum += in[y * n + x] * (CONSTANT ? taps[tap] : filter[tap]);
-        }
-    out[ROW * n + THREAD] = sum;
+// Each thread makes EACH results of a filter with 31 taps.
+template <int EACH, bool CONSTANT> __global__ void smooth(const float *in, float *out) {
+    float sums[EACH] = {};
+    for (int tap = 0; tap < 31; tap++)
+        for (int i = 0; i < EACH; i++)
+            sums[i] += in[THREAD * EACH + i + tap] * (CONSTANT ? weights[tap] : in[8 * M + tap]);
+    for (int i = 0; i < EACH; i++)
+        out[THREAD * EACH + i] = sums[i];
 }
 
-__global__ void blur_tiled(const float *in, float *out, int n) {
-    __shared__ float tile[22][22];
-    for (int i = threadIdx.y * 16 + threadIdx.x; i < 22 * 22; i += 256) {
-        int x = blockIdx.x * 16 + i % 22 - 3, y = blockIdx.y * 16 + i / 22 - 3;
-        tile[i / 22][i % 22] = x >= 0 && y >= 0 && x < n && y < n ? in[y * n + x] : 0;
-    }
+__global__ void smooth_tiled(const float *in, float *out) {
+    __shared__ float tile[256 + 30];
+    for (int i = threadIdx.x; i < 256 + 30; i += 256)
+        tile[i] = in[blockIdx.x * 256 + i];
     __syncthreads();
     float sum = 0;
-    for (int tap = 0; tap < 49; tap++)
-        sum += tile[threadIdx.y + tap / 7][threadIdx.x + tap % 7] * taps[tap];
-    out[ROW * n + THREAD] = sum;
-}
-
-__global__ void heat(const float *in, float *out, int n, int depth) {
-    int x = THREAD, y = ROW;
-    for (int z = blockIdx.z * depth; z < (blockIdx.z + 1) * depth; z++) {
-        int at = (z * n + y) * n + x;
-        if (x > 0 && y > 0 && z > 0 && x < n - 1 && y < n - 1 && z < n - 1)
-            out[at] = in[at - 1] + in[at + 1] + in[at - n] + in[at + n] + in[at - n * n] +
-                      in[at + n * n] - 6 * in[at];
-    }
-}
-
-// Rows of 32 entries, each shared by LANES threads. `by_column` is the ELL layout.
-template <int LANES>
-__global__ void sparse(const float *in, const int *columns, float *out, int rows, bool by_column) {
-    int row = THREAD / LANES;
-    float sum = 0;
-    for (int i = threadIdx.x % LANES; i < 32; i += LANES) {
-        int at = by_column ? i * rows + row : row * 32 + i;
-        sum += in[at] * in[(row + columns[at] % 2048) % rows];
-    }
-    sum = LANES == 1 ? sum : warp_sum(sum);
-    if (threadIdx.x % LANES == 0)
-        out[row] = sum;
-}
-
-__global__ void scan_by_doubling(const float *in, float *out) {
-    __shared__ float part[512];
-    float sum = part[threadIdx.x] = in[THREAD];
-    for (int step = 1; step < 512; step *= 2) {
-        __syncthreads();
-        sum += threadIdx.x >= step ? part[threadIdx.x - step] : 0;
-        __syncthreads();
-        part[threadIdx.x] = sum;
-    }
+    for (int tap = 0; tap < 31; tap++)
+        sum += tile[threadIdx.x + tap] * weights[tap];
     out[THREAD] = sum;
 }
 
-__global__ void scan_by_tree(const float *in, float *out) {
-    __shared__ float part[512];
-    part[threadIdx.x] = in[blockIdx.x * 512 + threadIdx.x];
-    part[threadIdx.x + 256] = in[blockIdx.x * 512 + threadIdx.x + 256];
-    for (int step = 1; step < 512; step *= 2) {
+enum Pairing { BY_REMAINDER, BY_STRIDE, BY_HALVES };
+
+template <Pairing PAIRING> __global__ void least(const float *in, float *out) {
+    __shared__ float part[256];
+    int t = threadIdx.x;
+    part[t] = in[THREAD];
+    for (int step = 1; step < blockDim.x; step *= 2) {
         __syncthreads();
-        int at = (threadIdx.x + 1) * 2 * step - 1;
-        if (at < 512)
-            part[at] += part[at - step];
+        int gap = PAIRING == BY_HALVES ? blockDim.x / 2 / step : step;
+        int at = PAIRING == BY_STRIDE ? 2 * step * t : t;
+        if (PAIRING == BY_REMAINDER ? t % (2 * step) == 0
+            : PAIRING == BY_STRIDE  ? at < 256
+                                    : t < gap)
+            part[at] = fminf(part[at], part[at + gap]);
     }
-    for (int step = 128; step > 0; step /= 2) {
-        __syncthreads();
-        int at = (threadIdx.x + 1) * 2 * step - 1;
-        if (at + step < 512)
-            part[at + step] += part[at];
-    }
-    __syncthreads();
-    out[blockIdx.x * 512 + threadIdx.x] = part[threadIdx.x];
-    out[blockIdx.x * 512 + threadIdx.x + 256] = part[threadIdx.x + 256];
+    if (t == 0)
+        out[blockIdx.x] = part[0];
 }
 
-__global__ void scan_runs(const float *in, float *out, int length) {
-    float sum = 0;
-    for (int i = THREAD * length; i < (THREAD + 1) * length; i++)
-        out[i] = sum += in[i];
-}
-
-// Each row is shared by LANES threads.
-template <int LANES> __global__ void softmax(const float *in, float *out, int length) {
-    int first = THREAD / LANES * length + THREAD % LANES, end = (THREAD / LANES + 1) * length;
-    float sum = 0;
-    for (int i = first; i < end; i += LANES)
-        sum += expf(in[i]);
-    sum = LANES == 1 ? sum : warp_sum(sum);
-    for (int i = first; i < end; i += LANES)
-        out[i] = expf(in[i]) / sum;
-}
-
-template <typename Real> __global__ void price(const float *in, float *out) {
-    Real stock = 5 + 25 * in[THREAD], years = Real(0.25) + in[THREAD + M], spread = sqrt(years) / 3;
-    Real d = (log(stock / 20) + Real(0.07) * years) / spread;
-    out[THREAD] = stock * erfc(-d) - 20 * exp(-years / 50) * erfc(spread - d);
-}
-
-__global__ void search(const int *keys, const float *in, int *out, int n) {
-    int low = 0, high = n, key = keys[THREAD] % n;
-    while (high - low > 1) {
-        int middle = (low + high) / 2;
-        (middle + in[middle] <= key ? low : high) = middle;
-    }
-    out[THREAD] = low;
-}
-
-__global__ void keep_small(const float *in, float *out, int *count, float most) {
-    if (in[THREAD] < most)
-        out[1024 + unsigned(atomicAdd(count, 1)) % (N / 2)] = in[THREAD];
-}
-
-__global__ void largest(const int *values, int *most) {
-    atomicMax(most + values[THREAD] % 4 * 64, values[THREAD]);
-}
-
-__global__ void grey(const unsigned char *colours, unsigned char *out) {
-    const unsigned char *pixel = colours + 3 * THREAD;
-    out[THREAD] = 0.3f * pixel[0] + 0.6f * pixel[1] + 0.1f * pixel[2];
-}
-
-__global__ void nearest(const float *points, int *out, int centres, int point_step, int axis_step) {
-    float best = 1e30f;
-    for (int centre = 0; centre < centres; centre++) {
-        float distance = 0;
-        for (int axis = 0; axis < 16; axis++) {
-            float gap = points[THREAD * point_step + axis * axis_step] - points[centre * 16 + axis];
-            distance += gap * gap;
-        }
-        if (distance < best)
-            best = distance, out[THREAD] = centre;
-    }
-}
-
-__global__ void sort_tile(const int *values, int *out) {
-    __shared__ int tile[256];
-    tile[threadIdx.x] = values[THREAD];
-    for (int size = 2; size <= 256; size *= 2)
-        for (int step = size / 2; step > 0; step /= 2) {
-            __syncthreads();
-            int own = threadIdx.x, other = own ^ step;
-            if (other > own && (tile[own] > tile[other]) == !(own & size)) {
-                int kept = tile[own];
-                tile[own] = tile[other];
-                tile[other] = kept;
-            }
-        }
-    __syncthreads();
-    out[THREAD] = tile[threadIdx.x];
-}
-
-__global__ void rank_tile(const int *values, int *out) {
-    int own = values[THREAD], rank = 0;
-    for (int i = 0; i < 256; i++)
-        rank += values[blockIdx.x * 256 + i] < own;
-    out[THREAD] = rank;
-}
-
-__global__ void collatz(int *out) {
-    int steps = 0;
-    for (unsigned long long x = THREAD + 1; x != 1; steps++)
-        x = x % 2 ? 3 * x + 1 : x / 2;
-    out[THREAD] = steps;
-}
-
-__global__ void throw_darts(int *hits, int rounds) {
-    unsigned state = THREAD * 747796405u + 1;
-    int inside = 0;
-    for (int i = 0; i < rounds; i++) {
-        float x = (state = state * 1664525 + 1013904223) * 0x1p-32f;
-        float y = (state = state * 1664525 + 1013904223) * 0x1p-32f;
-        inside += x * x + y * y < 1;
-    }
-    atomicAdd(hits, inside);
-}
-
-template <typename Value>
-__global__ void turn(const Value *in, Value *out, int n, bool reads_rows) {
-    int along = ROW * n + THREAD, across = THREAD * n + ROW;
-    out[reads_rows ? across : along] = in[reads_rows ? along : across];
-}
-
-__global__ void times_vector(const float *matrix, const float *vector, float *out, int n,
-                             int lanes) {
-    float sum = 0;
-    for (int i = THREAD % lanes; i < n; i += lanes)
-        sum += matrix[THREAD / lanes * n + i] * vector[i];
-    out[THREAD] = sum;
-}
-
-__global__ void reverse_bits(const float *in, float *out, int bits) {
-    out[THREAD] = in[__brev(THREAD) >> (32 - bits)];
-}
-
-__global__ void dot(const float *a, const float *b, float *total, int n) {
-    float sum = 0;
+__global__ void least_by_shuffles(const float *in, float *out, int n) {
+    float best = 1;
     for (int i = THREAD; i < n; i += ALL_THREADS)
-        sum += a[i] * b[i];
-    atomicAdd(total, sum);
+        best = fminf(best, in[i]);
+    for (int step = 16; step > 0; step /= 2)
+        best = fminf(best, __shfl_down_sync(~0u, best, step));
+    if (threadIdx.x % 32 == 0)
+        out[THREAD / 32] = best;
+}
+
+// Mirrors each 32 by 32 tile in its diagonal.
+template <int WIDTH> __global__ void flip_tiles(const float *in, float *out, int n) {
+    __shared__ float tile[32][WIDTH];
+    int corner = blockIdx.y * 32 * n + blockIdx.x * 32;
+    for (int y = threadIdx.y; y < 32; y += blockDim.y)
+        tile[y][threadIdx.x] = in[corner + y * n + threadIdx.x];
+    __syncthreads();
+    for (int y = threadIdx.y; y < 32; y += blockDim.y)
+        out[corner + y * n + threadIdx.x] = tile[threadIdx.x][y];
+}
+
+// A lookup of rows of 64 floats, each copied by `lanes` threads.
+__global__ void embed(const float *table, const int *tokens, float *out, int lanes) {
+    int row = THREAD / lanes, from = tokens[row] % 50000;
+    for (int i = THREAD % lanes; i < 64; i += lanes)
+        out[row * 64 + i] = table[from * 64 + i];
+}
+
+template <typename Real, bool BY_ROOT> __global__ void potential(const float *atoms, float *out) {
+    Real sum = 0, x = THREAD % 512 / Real(512), y = THREAD / 512 / Real(512);
+    for (int i = 0; i < 128; i++) {
+        Real dx = x - atoms[3 * i], dy = y - atoms[3 * i + 1], square = dx * dx + dy * dy + 1;
+        sum += BY_ROOT ? atoms[3 * i + 2] / sqrt(square) : atoms[3 * i + 2] * rsqrt(square);
+    }
+    out[THREAD] = sum;
+}
+
+__global__ void potential_by_atom(const float *atoms, float *out) {
+    const float *atom = atoms + 3 * blockIdx.y;
+    float dx = THREAD % 512 / 512.f - atom[0], dy = THREAD / 512 / 512.f - atom[1];
+    atomicAdd(out + THREAD, atom[2] * rsqrtf(dx * dx + dy * dy + 1));
+}
+
+template <int WAY> __global__ void polynomial(const float *in, float *out, int degree) {
+    float x = in[THREAD], sum = 0;
+    for (int i = 0; i < degree; i++)
+        sum = WAY == 0   ? sum * x + weights[i]
+              : WAY == 1 ? sum + weights[i] * __powf(x, i)
+                         : sum + weights[i] * powf(x, i);
+    out[THREAD] = sum;
+}
+
+template <typename Cell> __global__ void life(const Cell *in, Cell *out, int n) {
+    int x = THREAD, y = ROW, alive = 0;
+    for (int j = -1; j <= 1; j++)
+        for (int i = -1; i <= 1; i++)
+            alive += in[(y + j + n) % n * n + (x + i + n) % n] & 1;
+    out[y * n + x] = alive == 3 || (alive == 4 && in[y * n + x] & 1);
+}
+
+__global__ void count_letters(const int *text, int *counts, int n) {
+    for (int i = THREAD; i < n; i += ALL_THREADS)
+        atomicAdd(&counts[text[i] % 26], 1);
+}
+
+__global__ void count_privately(const int *text, int *counts, int n, bool in_runs) {
+    __shared__ int own[26];
+    if (threadIdx.x < 26)
+        own[threadIdx.x] = 0;
+    __syncthreads();
+    int each = n / ALL_THREADS;
+    for (int i = 0; i < each; i++)
+        atomicAdd(&own[text[in_runs ? THREAD * each + i : i * ALL_THREADS + THREAD] % 26], 1);
+    __syncthreads();
+    if (threadIdx.x < 26)
+        atomicAdd(&counts[threadIdx.x], own[threadIdx.x]);
+}
+
+// Distances between 1024 points and 1024 others, in 32 dimensions.
+__global__ void distances(const float *a, const float *b, float *out, int point_step, int step) {
+    float sum = 0;
+    for (int i = 0; i < 32; i++)
+        sum += fabsf(a[ROW * 32 + i] - b[THREAD * point_step + i * step]);
+    out[ROW * 1024 + THREAD] = sum;
+}
+
+template <int WIDTH> __global__ void tiled_distances(const float *a, const float *b, float *out) {
+    __shared__ float as[32][WIDTH], bs[32][WIDTH];
+    as[threadIdx.y][threadIdx.x] = a[ROW * 32 + threadIdx.x];
+    bs[threadIdx.y][threadIdx.x] = b[(blockIdx.x * 32 + threadIdx.y) * 32 + threadIdx.x];
+    __syncthreads();
+    float sum = 0;
+    for (int i = 0; i < 32; i++)
+        sum += fabsf(as[threadIdx.y][i] - bs[threadIdx.x][i]);
+    out[ROW * 1024 + THREAD] = sum;
+}
+
+// Scales rows of 1024 to a length of 1, with blockDim.x threads for each.
+__global__ void normalise(const float *in, float *out) {
+    float sum = 0;
+    for (int i = threadIdx.x; i < 1024; i += blockDim.x)
+        sum += in[ROW * 1024 + i] * in[ROW * 1024 + i];
+    for (int step = blockDim.x / 2; step > 0; step /= 2)
+        sum += __shfl_xor_sync(~0u, sum, step);
+    for (int i = threadIdx.x; i < 1024; i += blockDim.x)
+        out[ROW * 1024 + i] = in[ROW * 1024 + i] * rsqrtf(sum);
+}
+
+template <typename Number> __global__ void find_primes(int *out) {
+    Number candidate = 2 * THREAD + 1000001;
+    bool is_prime = true;
+    for (Number divisor = 3; is_prime && divisor < 200; divisor += 2)
+        is_prime = candidate % divisor != 0;
+    out[THREAD] = is_prime;
+}
+
+template <int WAY> __global__ void count_bits(const int *in, int *out) {
+    unsigned word = in[THREAD], count = WAY == 0 ? __popc(word) : 0;
+    for (; WAY == 1 && word; word &= word - 1)
+        count++;
+    for (; WAY == 2 && word; word >>= 1)
+        count += word & 1;
+    out[THREAD] = count;
+}
+
+struct Particle {
+    float position[3], velocity[3];
+};
+
+__global__ void drift_records(const Particle *in, Particle *out) {
+    Particle particle = in[THREAD];
+    for (int axis = 0; axis < 3; axis++)
+        particle.position[axis] += particle.velocity[axis];
+    out[THREAD] = particle;
+}
+
+__global__ void drift_fields(const float *in, float *out, int n) {
+    for (int i = THREAD; i < 3 * n; i += ALL_THREADS) {
+        out[i] = in[i] + in[3 * n + i];
+        out[3 * n + i] = in[3 * n + i];
+    }
+}
+
+// Merges two runs that are sorted by construction. Each thread finds its start, and makes `each`.
+__global__ void merge(const float *in, float *out, int n, int each) {
+    auto key = [=](int run, int i) { return i < n ? i + in[run * n + i] : 1e30f; };
+    int k = THREAD * each, low = max(0, k - n), high = min(k, n);
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (key(0, middle) <= key(1, k - middle - 1))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (int i = low, j = k - low; i + j < k + each;) {
+        float a = key(0, i), b = key(1, j);
+        out[i + j] = fminf(a, b);
+        a <= b ? i++ : j++;
+    }
+}
+
+template <typename Real> __global__ void integrate(float *total, int steps, bool by_warp) {
+    Real sum = 0;
+    for (int i = THREAD; i < steps; i += ALL_THREADS) {
+        Real x = (i + Real(0.5)) / steps;
+        sum += 4 / (1 + x * x);
+    }
+    float part = by_warp ? warp_sum(sum) : sum;
+    if (!by_warp || threadIdx.x % 32 == 0)
+        atomicAdd(total, part);
+}
+
+// The largest of each 2 by 2 patch. `across` swaps the parts of x and y.
+__global__ void pool(const float *in, float *out, int n, bool across) {
+    int x = across ? ROW : THREAD, y = across ? THREAD : ROW;
+    const float *patch = in + 2 * y * n + 2 * x;
+    out[y * (n / 2) + x] = fmaxf(fmaxf(patch[0], patch[1]), fmaxf(patch[n], patch[n + 1]));
+}
+
+template <typename Value> __global__ void rectify(const Value *in, Value *out) {
+    Value value = in[THREAD];
+    half *parts = (half *)&value;
+    for (int i = 0; i < sizeof value / sizeof *parts; i++)
+        parts[i] = __hmax(parts[i], half(0));
+    out[THREAD] = value;
 }
 
 static void run_images() {
-    dim3 grid(64, 64), block(16, 16);
     unsigned char *bytes = (unsigned char *)places;
-    RUN(blur, global, blur<3, false><<<grid, block>>>(in, in + M, out, 1024));
-    RUN(blur, constant, blur<3, true><<<grid, block>>>(in, in + M, out, 1024));
-    RUN(blur, tiled, blur_tiled<<<grid, block>>>(in, out, 1024));
-    RUN(blur, columns, blur<3, true><<<dim3(512, 8), dim3(2, 128)>>>(in, in + M, out, 1024));
-    RUN(small_blur, constant, blur<1, true><<<dim3(128, 128), block>>>(in, in + M, out, 2048));
-    RUN(heat, points, heat<<<dim3(6, 24, 192), dim3(32, 8)>>>(in, out, 192, 1));
-    RUN(heat, pencils, heat<<<dim3(6, 24, 1), dim3(32, 8)>>>(in, out, 192, 192));
-    RUN(heat, slabs, heat<<<dim3(6, 24, 12), dim3(32, 8)>>>(in, out, 192, 16));
-    RUN(grey, blocks_of_256, grey<<<4 * M / 256, 256>>>(bytes, (unsigned char *)out));
-    RUN(grey, blocks_of_32, grey<<<4 * M / 32, 32>>>(bytes, (unsigned char *)out));
-    RUN(turn, reads_rows, turn<<<dim3(64, 256), dim3(32, 8)>>>(in, out, 2048, true));
-    RUN(turn, reads_columns, turn<<<dim3(64, 256), dim3(32, 8)>>>(in, out, 2048, false));
-    RUN(turn, squares, turn<<<dim3(128, 128), block>>>(in, out, 2048, true));
-    RUN(turn, narrow, turn<<<dim3(256, 64), dim3(8, 32)>>>(in, out, 2048, true));
-    RUN(turn_doubles, rows, turn<<<grid, dim3(32, 32)>>>((double *)in, (double *)out, 2048, true));
+    RUN(smooth, global, smooth<1, false><<<2 * M / 256, 256>>>(in, out));
+    RUN(smooth, constant, smooth<1, true><<<2 * M / 256, 256>>>(in, out));
+    RUN(smooth, eight_each, smooth<8, true><<<2 * M / 8 / 256, 256>>>(in, out));
+    RUN(smooth, tiled, smooth_tiled<<<2 * M / 256, 256>>>(in, out));
+    RUN(flip, conflicts, flip_tiles<32><<<dim3(64, 64), dim3(32, 8)>>>(in, out, 2048));
+    RUN(flip, padded, flip_tiles<33><<<dim3(64, 64), dim3(32, 8)>>>(in, out, 2048));
+    RUN(flip, one_warp, flip_tiles<33><<<dim3(64, 64), dim3(32, 1)>>>(in, out, 2048));
+    RUN(flip, full_blocks, flip_tiles<33><<<dim3(64, 64), dim3(32, 32)>>>(in, out, 2048));
+    RUN(life, words, life<<<dim3(64, 256), dim3(32, 8)>>>(places, (int *)out, 2048));
+    RUN(life, bytes, life<<<dim3(64, 256), dim3(32, 8)>>>(bytes, (unsigned char *)out, 2048));
+    RUN(life, columns, life<<<dim3(2048, 16), dim3(1, 128)>>>(places, (int *)out, 2048));
+    RUN(life, blocks_of_16, life<<<dim3(512, 512), dim3(4, 4)>>>(places, (int *)out, 2048));
+    RUN(pool, along, pool<<<dim3(64, 256), dim3(32, 8)>>>(in, out, 4096, false));
+    RUN(pool, across, pool<<<dim3(64, 256), dim3(32, 8)>>>(in, out, 4096, true));
+    RUN(pool, blocks_of_32, pool<<<dim3(64, 2048), 32>>>(in, out, 4096, false));
+    RUN(rectify, halves, rectify<<<N / 256, 256>>>((half *)in, (half *)out));
+    RUN(rectify, pairs, rectify<<<N / 2 / 256, 256>>>((half2 *)in, (half2 *)out));
+    RUN(rectify, eights, rectify<<<N / 8 / 256, 256>>>((uint4 *)in, (uint4 *)out));
 }
 
 static void run_algebra() {
-    constexpr int ROWS = M / 8;
-    RUN(sparse, thread_a_row, sparse<1><<<ROWS / 256, 256>>>(in, places, out, ROWS, false));
-    RUN(sparse, by_column, sparse<1><<<ROWS / 256, 256>>>(in, places, out, ROWS, true));
-    RUN(sparse, warp_a_row, sparse<32><<<ROWS / 8, 256>>>(in, places, out, ROWS, false));
-    RUN(softmax, thread_a_row, softmax<1><<<64, 128>>>(in, out, 512));
-    RUN(softmax, warp_a_row, softmax<32><<<2048, 128>>>(in, out, 512));
-    RUN(vector, thread_a_row, times_vector<<<16, 128>>>(in, in + 8 * M, out, 2048, 1));
-    RUN(vector, four_a_row, times_vector<<<64, 128>>>(in, in + 8 * M, out, 2048, 4));
-    RUN(vector, warp_a_row, times_vector<<<512, 128>>>(in, in + 8 * M, out, 2048, 32));
-    RUN(dot, grid_of_8, dot<<<8, 256>>>(in, in + 8 * M, out, 4 * M));
-    RUN(dot, grid_of_128, dot<<<128, 256>>>(in, in + 8 * M, out, 4 * M));
-    RUN(dot, grid_of_2048, dot<<<2048, 256>>>(in, in + 8 * M, out, 4 * M));
-    RUN(price, floats, price<float><<<M / 256, 256>>>(in, out));
-    RUN(price, doubles, price<double><<<M / 256, 256>>>(in, out));
-    RUN(nearest, by_point, nearest<<<512, 256>>>(in, (int *)out, 16, 16, 1));
-    RUN(nearest, by_axis, nearest<<<512, 256>>>(in, (int *)out, 16, 1, ROWS));
+    dim3 grid(32, 32), block(32, 32);
+    RUN(least, by_remainder, least<BY_REMAINDER><<<4 * M / 256, 256>>>(in, out));
+    RUN(least, by_stride, least<BY_STRIDE><<<4 * M / 256, 256>>>(in, out));
+    RUN(least, by_halves, least<BY_HALVES><<<4 * M / 256, 256>>>(in, out));
+    RUN(least, by_shuffles, least_by_shuffles<<<1024, 256>>>(in, out, 4 * M));
+    RUN(embed, thread_a_row, embed<<<65536 / 256, 256>>>(in, places, out, 1));
+    RUN(embed, four_a_row, embed<<<65536 / 64, 256>>>(in, places, out, 4));
+    RUN(embed, warp_a_row, embed<<<65536 / 8, 256>>>(in, places, out, 32));
+    RUN(distances, by_point, distances<<<grid, block>>>(in, in + M, out, 32, 1));
+    RUN(distances, by_axis, distances<<<grid, block>>>(in, in + M, out, 1, 1024));
+    RUN(distances, conflicts, tiled_distances<32><<<grid, block>>>(in, in + M, out));
+    RUN(distances, padded, tiled_distances<33><<<grid, block>>>(in, in + M, out));
+    RUN(normalise, thread_a_row, normalise<<<dim3(1, 32), dim3(1, 128)>>>(in, out));
+    RUN(normalise, eight_a_row, normalise<<<dim3(1, 256), dim3(8, 16)>>>(in, out));
+    RUN(normalise, warp_a_row, normalise<<<dim3(1, 1024), dim3(32, 4)>>>(in, out));
+    RUN(drift, records, drift_records<<<M / 256, 256>>>((Particle *)in, (Particle *)out));
+    RUN(drift, fields, drift_fields<<<M / 256, 256>>>(in, out, M));
+    RUN(drift, few_blocks, drift_fields<<<64, 256>>>(in, out, M));
+}
+
+static void run_functions() {
+    RUN(potential, reciprocal_roots, potential<float, false><<<1024, 256>>>(in, out));
+    RUN(potential, quotients, potential<float, true><<<1024, 256>>>(in, out));
+    RUN(potential, doubles, potential<double, true><<<1024, 256>>>(in, out));
+    RUN(potential, by_atom, potential_by_atom<<<dim3(1024, 128), 256>>>(in, out));
+    RUN(polynomial, horner, polynomial<0><<<M / 256, 256>>>(in, out, 24));
+    RUN(polynomial, fast_powers, polynomial<1><<<M / 256, 256>>>(in, out, 24));
+    RUN(polynomial, powers, polynomial<2><<<M / 256, 256>>>(in, out, 24));
+    RUN(integral, floats, integrate<float><<<512, 256>>>(out, N, true));
+    RUN(integral, doubles, integrate<double><<<512, 256>>>(out, N, true));
+    RUN(integral, by_thread, integrate<float><<<512, 256>>>(out, N, false));
+    RUN(integral, few_blocks, integrate<float><<<16, 256>>>(out, N, true));
 }
 
 static void run_integers() {
     int *numbers = (int *)out;
-    RUN(scan, doubling, scan_by_doubling<<<4 * M / 512, 512>>>(in, out));
-    RUN(scan, tree, scan_by_tree<<<4 * M / 512, 256>>>(in, out));
-    RUN(scan, short_runs, scan_runs<<<4 * M / 4 / 256, 256>>>(in, out, 4));
-    RUN(scan, long_runs, scan_runs<<<4 * M / 512 / 64, 64>>>(in, out, 512));
-    RUN(search, small, search<<<M / 2 / 256, 256>>>(places, in, numbers, 4096));
-    RUN(search, large, search<<<M / 2 / 256, 256>>>(places, in, numbers, 4 * M));
-    RUN(keep, few, keep_small<<<4 * M / 256, 256>>>(in, out, numbers + 8, 0.002f));
-    RUN(keep, half, keep_small<<<4 * M / 256, 256>>>(in, out, numbers + 8, 0.5f));
-    RUN(largest, four_places, largest<<<M / 256, 256>>>(places, numbers));
-    RUN(sort, bitonic, sort_tile<<<M / 2 / 256, 256>>>(places, numbers));
-    RUN(sort, ranks, rank_tile<<<M / 2 / 256, 256>>>(places, numbers));
-    RUN(collatz, full_card, collatz<<<1024, 256>>>(numbers));
-    RUN(collatz, few_blocks, collatz<<<8, 128>>>(numbers));
-    RUN(darts, full_card, throw_darts<<<1024, 256>>>(numbers, 128));
-    RUN(darts, few_blocks, throw_darts<<<16, 256>>>(numbers, 8192));
-    RUN(reverse, in_l2, reverse_bits<<<M / 256, 256>>>(in, out, 20));
-    RUN(reverse, in_memory, reverse_bits<<<8 * M / 256, 256>>>(in, out, 23));
+    RUN(letters, global, count_letters<<<512, 256>>>(places, numbers, 4 * M));
+    RUN(letters, private, count_privately<<<512, 256>>>(places, numbers, 4 * M, false));
+    RUN(letters, in_runs, count_privately<<<512, 256>>>(places, numbers, 4 * M, true));
+    RUN(letters, many_blocks, count_privately<<<4 * M / 128, 128>>>(places, numbers, 4 * M, false));
+    RUN(primes, words, find_primes<unsigned><<<1024, 256>>>(numbers));
+    RUN(primes, long_words, find_primes<unsigned long long><<<1024, 256>>>(numbers));
+    RUN(bits, instruction, count_bits<0><<<4 * M / 256, 256>>>(places, numbers));
+    RUN(bits, clearing, count_bits<1><<<4 * M / 256, 256>>>(places, numbers));
+    RUN(bits, shifting, count_bits<2><<<4 * M / 256, 256>>>(places, numbers));
+    RUN(merge, one_each, merge<<<2 * M / 256, 256>>>(in, out, M, 1));
+    RUN(merge, eight_each, merge<<<2 * M / 8 / 256, 256>>>(in, out, M, 8));
+    RUN(merge, long_runs, merge<<<2 * M / 512 / 64, 64>>>(in, out, M, 512));
 }
 
 static void run_all() {
     run_images();
     run_algebra();
+    run_functions();
     run_integers();
 }

@@ -294,6 +294,8 @@ static Cost collective_cost(const PtxInstruction *ptx) {
 }
 
 Cost cost_of(const Values *values, const Op *op) {
+    if (values->is_folded[op - values->routine.ops.items])
+        return nothing;
     double matrix = op->is_helper ? 0 : matrix_size(op->ptx);
     if (matrix > 0)
         return on(UNIT_MATRIX, matrix / card.matrix_rate, card.matrix_latency, CAUSE_MATRIX);

@@ -20,7 +20,9 @@ typedef struct {
     Mentions mentions;
     bool *varies;          /* from one lane to another */
     bool *is_loaded;       /* it depends on what global memory holds */
+    bool *is_unknown;      /* it depends on more than constants */
     bool *is_in_loop;      /* by operation */
+    bool *is_folded;       /* by operation: unrolling leaves nothing of it */
     size_t wide_constants; /* of 64 bits, which no instruction has room for */
 } Values;
 
@@ -30,6 +32,8 @@ static inline bool is_wide_constant(const RegisterInfo *info) {
 
 Values values_find(const Routine *routine, bool is_kernel);
 void values_free(Values *values);
+
+bool *folding_find(const Values *values);
 
 Cost cost_of(const Values *values, const Op *op);
 

@@ -207,8 +207,17 @@ static void time_steps(Follower *self, WarpClock *clock, const BasicBlock *block
     }
 }
 
+/* A predicated access takes its turn at L1 even if no lane wants it. */
+static void skip_accesses(Follower *self, const Warp *warp, const BasicBlock *block, Lanes taken) {
+    const Op *end = block->last->op;
+    if (taken != (end->target > end->next ? warp->now.lanes : 0))
+        return;
+    double cycles = block->skipped_accesses * card.shared_cycles;
+    self->work.lines[step_site(block->last, warp)].cycles[CAUSE_DIVERGENCE][UNIT_L1] += cycles;
+    self->blocks.items[warp->block->slot]->demand[UNIT_L1] += cycles;
+}
+
 static void flowed(void *context, Warp *warp, Lanes taken) {
-    (void)taken;
     Follower *self = context;
     const Op *end = warp->now.op;
     const BasicBlock *block = &self->plan->blocks[end->id];
@@ -223,6 +232,8 @@ static void flowed(void *context, Warp *warp, Lanes taken) {
     for (Unit unit = 0; unit < (Unit)OWN_UNITS; unit++)
         owner->demand[unit] += block->demand[unit];
 
+    if (block->skipped_accesses)
+        skip_accesses(self, warp, block, taken);
     if (block->last->cost.unit == UNIT_MATCH)
         traffic_matching(self, warp);
     double before = clock->clock;

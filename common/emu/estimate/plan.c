@@ -107,14 +107,16 @@ static void choose_window(const Values *values, const Step *steps, BasicBlock *b
 
 /* The rounds of an unrolled loop share its test. Predicated instructions are issued whether or not
  * any lane wants them. A real branch that may split a warp also marks where it is to meet again. */
-static void price_branch(const Values *values, Step *steps, Step *branch, uint32_t window) {
+static void price_branch(const Values *values, Step *steps, Step *branch, BasicBlock *block) {
     const Op *op = branch->op;
     Step *join = &steps[op->target > op->next ? op->target : op->next];
-    if (window == 0) {
+    if (block->window == 0) {
         branch->cost.instructions = instructions_in(branch + 1, join);
-        for (Step *step = branch + 1; step < join; step++)
+        for (Step *step = branch + 1; step < join; step++) {
+            block->skipped_accesses += step->alias && step->cost.instructions > 0;
             step->cost.instructions = 0;
-    } else if (window > 1) {
+        }
+    } else if (block->window > 1) {
         branch->cost.instructions = 0;
         branch[-1].cost.instructions /= 2;
     } else if (values->varies[op_guard(op)] && &steps[op->target] > branch &&
@@ -153,7 +155,7 @@ static void add_routine(Plan *plan, const Kernel *kernel, const Routine *routine
         *block = (BasicBlock){.first = first, .last = step, .registers = plan->register_count};
         choose_window(&values, steps, block);
         if (step->op->kind == OP_BRANCH)
-            price_branch(&values, steps, step, block->window);
+            price_branch(&values, steps, step, block);
         add_up(block, &kernel->info);
         first = step + 1;
     }

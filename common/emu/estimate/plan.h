@@ -27,6 +27,7 @@ typedef struct {
      * more for a loop that ptxas unrolls, and 0, for never, if it ends in no real branch. */
     uint32_t window;
     double branch_cycles;
+    uint32_t skipped_accesses; /* under its branch, if that becomes predicates */
 } BasicBlock;
 
 typedef struct {

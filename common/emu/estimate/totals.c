@@ -74,16 +74,18 @@ static double settle_footprints(Follower *self, double factor) {
     return repeats * fmin(card.l2_kept_bytes / fmax(self->work.footprint_bytes, 1), 1);
 }
 
-/* A sector that was only partly written must be read before it is written back. */
-static double filling_seconds(const Follower *self) {
-    double lone =
+/* A sector that was only partly written must be read, even if it stays in L2. A lone one that
+ * leaves costs more. */
+static double filling_seconds(const Follower *self, double leaving) {
+    double lone_leaving =
         fmax(1 / card.memory_scattered_writes - GRANULE_BYTES / card.memory_write_rate, 0);
+    double lone = leaving * lone_leaving + (1 - leaving) / card.memory_scattered_reads;
     double seconds = 0;
     VECTOR_EACH (each, self->caches->listed) {
         const Buffer *buffer = *each;
         if (buffer->stored_bytes < 0.75 * SECTOR_BYTES * buffer->dirtied)
             seconds += buffer->lone_dirtied * lone + (buffer->dirtied - buffer->lone_dirtied) *
-                                                         GRANULE_BYTES / card.memory_read_rate;
+                                                         SECTOR_BYTES / card.memory_read_rate;
     }
     return seconds;
 }
@@ -96,7 +98,7 @@ static void settle_memory(Follower *self, double factor) {
     /* What is written last is still in L2 when the kernel ends. */
     double kept = dirty > 0 ? fmin(dirty, card.l2_kept_bytes * dirty / (read + dirty)) : 0;
     double written = dirty - kept;
-    double fills = dirty > 0 ? filling_seconds(self) * factor * written / dirty : 0;
+    double fills = dirty > 0 ? filling_seconds(self, written / dirty) * factor : 0;
     double turning =
         2 / card.memory_copy_rate - 1 / card.memory_read_rate - 1 / card.memory_write_rate;
     double change = fmin(read, written) * fmax(turning, 0) + fills -

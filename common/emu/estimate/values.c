@@ -16,6 +16,10 @@ static bool brings_data(const Op *op) {
            op->kind == OP_CALL;
 }
 
+static bool is_opaque(const Op *op) {
+    return op->kind != OP_ALU;
+}
+
 static void spread(const Values *values, bool *marked, bool is_source(const Op *)) {
     const Ops *ops = &values->routine.ops;
     Registers open = {0};
@@ -56,7 +60,8 @@ static bool *find_loops(const Ops *ops) {
 Values values_find(const Routine *routine, bool is_kernel) {
     Values values = {.routine = *routine,
                      .varies = NEW(bool, routine->registers.count),
-                     .is_loaded = NEW(bool, routine->registers.count)};
+                     .is_loaded = NEW(bool, routine->registers.count),
+                     .is_unknown = NEW(bool, routine->registers.count)};
     values.routine.ops = routine->ops_unshared;
     values.mentions = mentions_find(&values.routine);
     values.is_in_loop = find_loops(&values.routine.ops);
@@ -66,14 +71,23 @@ Values values_find(const Routine *routine, bool is_kernel) {
         values.varies[input->target] = names_a_thread(input->special);
     VECTOR_EACH (parameter, routine->parameters)
         values.varies[*parameter] = values.is_loaded[*parameter] = !is_kernel;
+    for (Register i = 0; i < routine->registers.count; i++)
+        values.is_unknown[i] =
+            routine->registers.items[i].is_input && !routine->registers.items[i].is_constant;
+    VECTOR_EACH (parameter, routine->parameters)
+        values.is_unknown[*parameter] = true;
+    spread(&values, values.is_unknown, is_opaque);
     spread(&values, values.varies, makes_variety);
     spread(&values, values.is_loaded, brings_data);
+    values.is_folded = folding_find(&values);
     return values;
 }
 
 void values_free(Values *values) {
     mentions_free(&values->mentions);
     free(values->is_in_loop);
+    free(values->is_folded);
+    free(values->is_unknown);
     free(values->varies);
     free(values->is_loaded);
 }

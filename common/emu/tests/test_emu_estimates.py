@@ -16,6 +16,11 @@ def times(run):
     return [launch["estimated_seconds"] for launch in run.launches]
 
 
+def recorded_times(card):
+    rows = csv.DictReader((RECORDED / f"{card}.csv").read_text().splitlines())
+    return {row["kernel"]: float(row["microseconds"]) * 1e-6 for row in rows}
+
+
 @pytest.fixture(scope="module")
 def cold(build):
     return build(SOURCE).run(EMU_ESTIMATE="cold", EMU_CHECKS=0)
@@ -59,9 +64,21 @@ def test_recorded_kernels_are_near_the_card(build, card, mode):
     """common/cards/recorded/errors.py does this for all of them."""
     jobs = ("fill", "total") if mode == "cold" else ("private",)
     run = build(RECORDED / "memory.cu").run(*jobs, EMU_ESTIMATE=mode, EMU_CHECKS=0, EMU_CARD=card)
-    rows = csv.DictReader((RECORDED / f"{card}.csv").read_text().splitlines())
-    recorded = {row["kernel"]: float(row["microseconds"]) * 1e-6 for row in rows}
+    recorded = recorded_times(card)
     assert times(run) == pytest.approx([recorded[name] for name in run.stdout.split()], rel=0.3)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("program", "kernel"),
+    [("jobs", "blur/tiled"), ("jobs", "scan/tree"), ("memory", "apart/write_8")],
+    ids=["a loop that ptxas unrolls", "predicated accesses", "partly written sectors"],
+)
+def test_what_the_ptx_does_not_show_is_priced(build, program, kernel):
+    job = kernel.split("/")[0]
+    run = build(RECORDED / f"{program}.cu").run(job, EMU_ESTIMATE="cold", EMU_CHECKS=0)
+    estimated = dict(zip(run.stdout.split(), times(run), strict=True))
+    assert estimated[kernel] == pytest.approx(recorded_times("h100")[kernel], rel=0.2)
 
 
 @pytest.fixture(scope="module")
