@@ -132,6 +132,25 @@ static bool drops_atomic_result(const Kernel *kernel, const Routine *routine,
     return is_atomic && slice.count < MOST_FOLLOWED;
 }
 
+static bool is_plain_global(const Op *op) {
+    return op->space == SPACE_GLOBAL && op_guard(op) == ALWAYS && !op->guard_flip &&
+           !op->ordering.is_strong && !op->ordering.is_bulk && !op->pairing &&
+           !ptx_has(op->ptx, MOD_NC);
+}
+
+static void pair_with_store(CodeFacts *facts, const Op *load) {
+    for (const Op *op = load + 1; op - load < REACH && !op_ends_block(op); op++) {
+        for (uint32_t i = 0; i < op[-1].out_count; i++)
+            if (op[-1].out[i] == load->in[0])
+                return;
+        if (op->kind == OP_STORE && is_plain_global(op) && op->in[0] == load->in[0] &&
+            op->offset == load->offset && op->size == load->size) {
+            facts->ops[load->id].replaces = facts->ops[op->id].replaces = true;
+            return;
+        }
+    }
+}
+
 static void study_accesses(CodeFacts *facts, const Kernel *kernel, const Routine *routine,
                            const Mentions *mentions) {
     bool offer_follows = false;
@@ -141,6 +160,8 @@ static void study_accesses(CodeFacts *facts, const Kernel *kernel, const Routine
             study_store(&facts->ops[op->id], routine, mentions, op);
         if (op->kind == OP_CALL)
             facts->ops[op->id].drops_result = drops_atomic_result(kernel, routine, mentions, op);
+        if (op->kind == OP_LOAD && is_plain_global(op))
+            pair_with_store(facts, op);
         if (op->kind == OP_LOAD && offer_follows)
             facts->ops[op->id].only_offers = only_offers(kernel, routine, mentions, op);
     }
@@ -210,6 +231,10 @@ static void study(CodeFacts *facts, const Kernel *kernel, const Routine *routine
         facts->signals |= op->kind == OP_SYNC && op->offset == SYNC_CLUSTER_ARRIVE;
         facts->signals |= op->kind == OP_ATOMIC ? op->used_elements
                                                 : op->kind == OP_LOAD && op->ordering.is_strong;
+        facts->signals_in_shared |=
+            may_be_shared(op) &&
+            (op->kind == OP_ATOMIC ? decides[op->out[0]] || op->ordering.releases
+                                   : op->kind == OP_LOAD && op->ordering.is_strong);
     }
     free(decides);
     mentions_free(&mentions);

@@ -7,6 +7,7 @@
 typedef struct {
     bool stores_follow; /* a barrier: shared memory may be written before the next one */
     bool updates;       /* a store of something made from what its address held */
+    bool replaces;      /* a load, or the store to the same place that is certain to follow it */
     bool only_copies;   /* a store of what was loaded elsewhere, as when a tile is filled */
     bool is_uniform;    /* a store of the same value in all threads */
     bool drops_result;  /* a call of atomicAdd or its kin, as -G has, whose result is unused */
@@ -14,9 +15,10 @@ typedef struct {
 } OpFacts;
 
 typedef struct {
-    bool stores_first; /* shared memory may be written before the first barrier */
-    bool signals;      /* some thread acts on what another's atomic or volatile store left */
-    bool only_marks;   /* all threads store the same values, some after testing for them */
+    bool stores_first;      /* shared memory may be written before the first barrier */
+    bool signals;           /* some thread acts on what another's atomic or volatile store left */
+    bool signals_in_shared; /* and one may wait for that in shared memory */
+    bool only_marks;        /* all threads store the same values, some after testing for them */
     bool has_barriers;
     bool has_floats;
     bool halves;   /* it has barriers and a loop that halves or doubles a stride */

@@ -57,26 +57,6 @@ static inline uint64_t gather_bits(const uint8_t *marks, bool written) {
     return halves[0] | halves[1] << 32;
 }
 
-INLINE void close_range(Coverage *coverage, ByteRange range) {
-    coverage->bytes += range.end - range.begin;
-    if (range.begin < range.end)
-        VECTOR_PUSH(coverage->ranges, range);
-}
-
-/* `open` is the latest range, which the next bits may continue. */
-INLINE void add_ranges(Coverage *coverage, ByteRange *open, uint64_t bits, size_t base) {
-    while (bits) {
-        uint64_t after = bits + (bits & -bits); /* the lowest run of ones carries out of itself */
-        size_t begin = base + __builtin_ctzll(bits);
-        if (begin != open->end) {
-            close_range(coverage, *open);
-            open->begin = begin;
-        }
-        open->end = base + (after ? __builtin_ctzll(after) : 64);
-        bits &= after;
-    }
-}
-
 VECTORISED static bool is_full(const MarkedPage *page, bool written) {
     uint8_t all = written ? MARKS_WRITTEN : MARKS_READ;
     uint8_t lacking = 0;
@@ -85,23 +65,59 @@ VECTORISED static bool is_full(const MarkedPage *page, bool written) {
     return !lacking;
 }
 
+/* The places where ranges begin and end, in turn. */
+typedef struct {
+    size_t *items;
+    size_t count, capacity;
+} Edges;
+_Static_assert(sizeof(ByteRange) == 2 * sizeof(size_t), "two edges make a range");
+
+static void make_room(Edges *edges, size_t more) {
+    if (edges->count + more > edges->capacity) {
+        edges->capacity = 2 * (edges->count + more);
+        edges->items = must_resize(edges->items, edges->capacity, sizeof(size_t));
+    }
+}
+
+/* Returns how many of the page's bytes are covered. */
+VECTORISED static size_t add_edges(Edges *edges, const MarkedPage *page, bool written,
+                                   size_t start) {
+    uint64_t changes[PAGE_BYTES / 64], before = edges->count % 2;
+    size_t bytes = 0, count = 0;
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        uint64_t bits = gather_bits(&page->marks[16 * i], written);
+        changes[i] = bits ^ (bits << 1 | before);
+        before = bits >> 63;
+        bytes += __builtin_popcountll(bits);
+        count += __builtin_popcountll(changes[i]);
+    }
+    make_room(edges, count + 1);
+    size_t *next = edges->items + edges->count;
+    for (size_t i = 0; i < COUNT_OF(changes); i++)
+        for (uint64_t rest = changes[i]; rest; rest &= rest - 1)
+            *next++ = start + 64 * i + __builtin_ctzll(rest);
+    edges->count += count;
+    return bytes;
+}
+
 static Coverage coverage_of(const Kernel *kernel, const Marked *marked, bool written) {
     Coverage coverage = {0};
     if (!marked->sites[written])
         return coverage;
     coverage.site = kernel->sites.items[marked->sites[written] - 1];
-    ByteRange open = {0};
-    for (size_t i = marked->first_page; i < marked->end_page; i++) {
-        const MarkedPage *page = marked->shadow.pages[i];
-        if (page && open.end == i * PAGE_BYTES && is_full(page, written)) {
-            open.end += PAGE_BYTES;
-            continue;
-        }
-        for (size_t word = 0; page && word < PAGE_WORDS; word += 16)
-            add_ranges(&coverage, &open, gather_bits(&page->marks[word], written),
-                       i * PAGE_BYTES + 4 * word);
+    Edges edges = {0};
+    for (size_t i = marked->first_page; i <= marked->end_page; i++) {
+        const MarkedPage *page = i < marked->end_page ? marked->shadow.pages[i] : NULL;
+        bool is_open = edges.count % 2;
+        if (page && is_open && is_full(page, written))
+            coverage.bytes += PAGE_BYTES;
+        else if (page)
+            coverage.bytes += add_edges(&edges, page, written, i * PAGE_BYTES);
+        else if (is_open) /* add_edges left room for this */
+            edges.items[edges.count++] = i * PAGE_BYTES;
     }
-    close_range(&coverage, open);
+    coverage.ranges.items = (ByteRange *)edges.items;
+    coverage.ranges.count = coverage.ranges.capacity = edges.count / 2;
     return coverage;
 }
 

@@ -4,17 +4,23 @@
 #include "checks/journal_marks.h"
 #include "checks/races/stale_reads.h"
 
-enum { PATTERN_VECTORS = 4 };
+enum { PATTERN_VECTORS = 4, SKEWS = 4 };
 
-/* The marks of a pattern whose lanes lie close together, ready to be laid over a page's. */
+/* The marks of a pattern whose lanes lie close together, ready to be laid over a page's. They
+ * depend on its skew: the place of its first byte within a word. */
 typedef struct PatternMarks {
-    Marked *marked;
     uint32_t generation;
-    uint8_t skew;                                        /* of its first byte within a word */
-    bool is_built;                                       /* only once the pattern has come twice */
-    bool has_repeats;                                    /* two lanes touch one byte */
-    uint8_t bytes[PATTERN_VECTORS * sizeof(MarkVector)]; /* in both halves of each mark */
+    uint8_t built;    /* a bit for each skew; none until the pattern has come twice */
+    bool has_repeats; /* two lanes touch one byte */
+    uint8_t bytes[SKEWS][PATTERN_VECTORS * sizeof(MarkVector)]; /* in both halves of each mark */
 } PatternMarks;
+
+/* Where an operation last went, and for which line. */
+typedef struct Destination {
+    const Allocation *allocation;
+    Marked *marked;
+    uint32_t site;
+} Destination;
 
 /* The halves of a mark that an access sets, and those that it must not find set. */
 typedef struct {
@@ -24,6 +30,8 @@ typedef struct {
 static const Way reading = {MARKS_READ, MARKS_WRITTEN};
 static const Way writing = {MARKS_WRITTEN, MARKS_READ | MARKS_WRITTEN};
 static const Way updating = {MARKS_READ | MARKS_WRITTEN, 0};
+/* `y[i] += x`, as one access: or else each thread's store would clash with its own load. */
+static const Way replacing = {MARKS_READ | MARKS_WRITTEN, MARKS_READ | MARKS_WRITTEN};
 
 Journal *journal_new(Speculation *speculation) {
     Journal *journal = NEW(Journal, 1);
@@ -38,7 +46,9 @@ static void *worker_started(void *context, const Worker *worker) {
     *self = (JournalWorker){journal,
                             {.record_bytes = sizeof(Marked), .page_bytes = PAGE_BYTES},
                             {.pool = &journal->speculation->checks->slabs},
-                            .by_pattern = NEW(PatternMarks, worker->run->kernel->pattern_count)};
+                            .by_pattern = NEW(PatternMarks, worker->run->kernel->pattern_count),
+                            .by_op = NEW(Destination, worker->run->kernel->op_count),
+                            .facts = journal->speculation->facts};
     VECTOR_PUSH(journal->workers, self);
     return self;
 }
@@ -60,7 +70,8 @@ MarkedPage *journal_page_new(JournalWorker *self, Marked *marked, size_t page) {
     return marked->shadow.pages[page] = memset(fresh, 0, sizeof(MarkedPage));
 }
 
-static MarkedPage *prepare_page(JournalWorker *self, Marked *marked, size_t number, bool writes) {
+OUT_OF_LINE MarkedPage *prepare_page(JournalWorker *self, Marked *marked, size_t number,
+                                     bool writes) {
     MarkedPage *page = marked->shadow.pages[number];
     page = page ? page : journal_page_new(self, marked, number);
     if (writes && !self->journal->speculation->is_final)
@@ -106,17 +117,64 @@ INLINE bool mark_lanes(JournalWorker *self, Marked *marked, const Access *access
     return found;
 }
 
-/* Bytes that follow each other, all in one page. */
-INLINE bool mark_run(uint8_t *marks, size_t begin, size_t last, Way way) {
-    size_t end = last / 4 - begin / 4;
-    uint8_t found = 0;
-    for (size_t word = 0; word <= end; word++) {
-        uint8_t bytes = (word == 0 ? 0xf << begin % 4 & 0xf : 0xf) &
-                        (word == end ? 0xf >> (3 - last % 4) : 0xf);
-        found |= marks[word] & bytes * 0x11;
-        marks[word] |= bytes * 0x11 & way.sets;
+VECTORISED static bool all_marks_are(const MarkedPage *page, size_t words, uint8_t wanted) {
+    uint8_t differs = 0;
+    for (size_t i = 0; i < words; i++)
+        differs |= page->marks[i] ^ wanted;
+    return !differs;
+}
+
+/* A table that lanes look up or count in is soon marked all over, and then needs no more. */
+static void find_saturation(Marked *marked, uint8_t marks) {
+    size_t words = marked->shadow.allocation->size / 4;
+    marked->scattered = 0;
+    for (size_t left = words; left;) { /* from the end, which is usually reached last */
+        const MarkedPage *page = marked->shadow.pages[(left - 1) / PAGE_WORDS];
+        size_t count = (left - 1) % PAGE_WORDS + 1;
+        if (!page || !all_marks_are(page, count, marks))
+            return;
+        left -= count;
     }
+    marked->saturated = words && marked->shadow.allocation->size % 4 == 0 ? marks : 0;
+}
+
+/* Whole words that lie in one page. */
+INLINE bool mark_words(uint8_t *lowest, const Pattern *pattern, Way way) {
+    uint8_t found = 0, *marks = lowest - pattern->low / 4;
+    const int32_t *delta = pattern->delta;
+    EACH_LANE_DO(lane, pattern->lanes, {
+        uint8_t *mark = marks + (delta[lane] >> 2);
+        found |= *mark;
+        *mark |= way.sets;
+    });
     return found & way.clashes;
+}
+
+OUT_OF_LINE bool mark_scattered(JournalWorker *self, Marked *marked, const Access *access,
+                                uint32_t size, Way way) {
+    enum { BYTES_A_VISIT = 1024 }; /* that can be looked over in the time of one such access */
+    if (!(way.sets & way.clashes) &&
+        ++marked->scattered * BYTES_A_VISIT > marked->shadow.allocation->size)
+        find_saturation(marked, way.sets);
+    size_t begin = access->offset + access->pattern->low;
+    if (size == 4 && begin % PAGE_BYTES + access->pattern->span <= PAGE_BYTES)
+        return mark_words(mark_at(self, marked, begin, way), access->pattern, way);
+    return size == 4 ? mark_lanes(self, marked, access, 4, way)
+                     : mark_lanes(self, marked, access, size, way);
+}
+
+/* Words in a row, of which `lanes` has a bit for each that is touched. */
+INLINE bool mark_row(uint8_t *marks, Lanes lanes, Way way) {
+    const uint64_t each = 0x0101010101010101U, bits = 0x8040201008040201U;
+    MarkVector bytes = ~(MarkVector){0};
+    if (lanes != ALL_LANES) {
+        Four spread = {(uint8_t)lanes * each, (uint8_t)(lanes >> 8) * each,
+                       (uint8_t)(lanes >> 16) * each, (lanes >> 24) * each};
+        bytes = (MarkVector)((MarkVector)(spread & bits) != 0);
+    }
+    MarkVector old = *(MarkVector *)marks;
+    *(MarkVector *)marks = old | (bytes & way.sets);
+    return ANY_BIT(old & bytes & way.clashes);
 }
 
 /* Each eight lanes touch eight words in a row, as in a block whose rows are shorter than a warp. */
@@ -138,55 +196,59 @@ INLINE bool mark_rows(JournalWorker *self, Marked *marked, const Access *access,
     return found & way.clashes * each;
 }
 
-static void build_marks(PatternMarks *known, const Pattern *pattern, uint32_t size) {
-    memset(known->bytes, 0, sizeof known->bytes);
-    known->is_built = true;
+OUT_OF_LINE void build_marks(PatternMarks *known, const Pattern *pattern, uint32_t size,
+                             size_t skew) {
+    uint8_t *bytes = memset(known->bytes[skew], 0, sizeof known->bytes[skew]);
+    known->built |= 1U << skew;
     known->has_repeats = false;
     FOR_EACH_LANE (lane, pattern->lanes) {
-        size_t offset = known->skew + (pattern->delta[lane] - pattern->low);
+        size_t offset = skew + (pattern->delta[lane] - pattern->low);
         for (size_t word = offset / 4; word < (offset + size + 3) / 4; word++) {
-            known->has_repeats |= known->bytes[word] & bytes_of(offset, size);
-            known->bytes[word] |= bytes_of(offset, size);
+            known->has_repeats |= bytes[word] & bytes_of(offset, size);
+            bytes[word] |= bytes_of(offset, size);
         }
     }
 }
 
-INLINE bool lay_marks(const PatternMarks *known, uint8_t *marks, size_t words, Way way) {
-    typedef uint64_t Four __attribute__((vector_size(sizeof(MarkVector))));
+INLINE bool lay_marks(const uint8_t *laid, uint8_t *marks, size_t words, Way way) {
     MarkVector found = {0};
     for (size_t word = 0; word < words; word += sizeof(MarkVector)) {
-        MarkVector bytes = *(const MarkVector *)&known->bytes[word];
+        MarkVector bytes = *(const MarkVector *)&laid[word];
         found |= *(MarkVector *)&marks[word] & bytes;
         *(MarkVector *)&marks[word] |= bytes & way.sets;
     }
-    Four clashes = (Four)(found & way.clashes);
-    return (clashes[0] | clashes[1] | clashes[2] | clashes[3]) ||
-           (known->has_repeats && (way.sets & way.clashes));
+    return ANY_BIT(found & way.clashes);
 }
 
-INLINE bool mark(JournalWorker *self, PatternMarks *known, const Access *access, uint32_t size,
-                 Way way) {
+INLINE bool mark(JournalWorker *self, Marked *marked, const Op *op, const Access *access, Way way) {
     const Pattern *pattern = access->pattern;
     size_t begin = access->offset + pattern->low;
-    size_t last = access->offset + pattern->high + size - 1;
-    size_t words = last / 4 - begin / 4 + 1;
-    bool is_in_one_page = begin / PAGE_BYTES == last / PAGE_BYTES;
-    if (size < 4 && pattern->shape == SHAPE_LINEAR && is_in_one_page)
-        return mark_run(mark_at(self, known->marked, begin, way), begin, last, way);
-    if (size == 4 && pattern->lanes == ALL_LANES &&
+    bool is_in_one_page = begin % PAGE_BYTES + pattern->span <= PAGE_BYTES;
+    bool may_clash_itself = way.sets & way.clashes;
+    if (!may_clash_itself && marked->saturated == way.sets)
+        return false;
+    if (way.sets & MARKS_WRITTEN && marked->saturated == MARKS_READ)
+        marked->saturated = 0;
+    if (op->size == 4 && pattern->is_in_step && is_in_one_page)
+        return mark_row(mark_at(self, marked, begin, way),
+                        pattern->lanes >> __builtin_ctz(pattern->lanes), way);
+    if (pattern->shape == SHAPE_UNIFORM && !may_clash_itself)
+        return mark_one(self, marked, begin, op->size, way);
+    if (op->size == 4 && pattern->lanes == ALL_LANES &&
         (pattern->shape == SHAPE_LINEAR || pattern->shape == SHAPE_ROWS))
-        return mark_rows(self, known->marked, access, way);
-    if (known->generation != pattern->generation || known->skew != begin % 4) {
+        return mark_rows(self, marked, access, way);
+    PatternMarks *known = &self->by_pattern[op->pattern];
+    size_t words = (begin % 4 + pattern->span + 3) / 4;
+    if (known->generation != pattern->generation) {
         known->generation = pattern->generation;
-        known->skew = begin % 4;
-        known->is_built = false;
-    } else if (words <= sizeof known->bytes && is_in_one_page) {
-        if (!known->is_built)
-            build_marks(known, pattern, size);
-        return lay_marks(known, mark_at(self, known->marked, begin, way), words, way);
+        known->built = 0;
+    } else if (words <= sizeof *known->bytes && is_in_one_page) {
+        if (!(known->built >> begin % 4 & 1))
+            build_marks(known, pattern, op->size, begin % 4);
+        return lay_marks(known->bytes[begin % 4], mark_at(self, marked, begin, way), words, way) ||
+               (known->has_repeats && may_clash_itself);
     }
-    return size == 4 ? mark_lanes(self, known->marked, access, 4, way)
-                     : mark_lanes(self, known->marked, access, size, way);
+    return mark_scattered(self, marked, access, op->size, way);
 }
 
 static Marked *find_marked(JournalWorker *self, Allocation *allocation) {
@@ -205,36 +267,50 @@ static void note_stale_read(JournalWorker *self, const Marked *marked, Warp *war
                       marked->shadow.allocation, marked->sites[true] - 1);
 }
 
+/* For the first access that an operation makes to an allocation. */
+OUT_OF_LINE void note_operation(JournalWorker *self, const Warp *warp, Allocation *allocation) {
+    const Op *op = warp->now.op;
+    Destination *destination = &self->by_op[op->id];
+    if (destination->allocation != allocation)
+        *destination = (Destination){allocation, find_marked(self, allocation), 0};
+    destination->site = path_site(&warp->now);
+    Marked *marked = destination->marked;
+    note_site(marked, op->kind == OP_STORE, destination->site);
+    if (op->kind == OP_ATOMIC)
+        note_site(marked, true, destination->site);
+    marked->has_atomics |= op->kind == OP_ATOMIC;
+    marked->has_block_atomics |= op->kind == OP_ATOMIC && op->ordering.block_scope;
+    marked->has_plain |= op->kind != OP_ATOMIC;
+    marked->has_volatile_stores |= op->kind == OP_STORE && op->ordering.is_volatile;
+    if (marked_mixes_atomics(marked))
+        journal_note_contended(self->journal, marked);
+}
+
 VECTORISED static void accessed(void *context, Warp *warp, const Access *access) {
     Allocation *allocation = access->region->allocation;
     if (!allocation)
         return;
     JournalWorker *self = context;
     const Op *op = warp->now.op;
-    PatternMarks *known = &self->by_pattern[op->pattern];
-    if (!known->marked || known->marked->shadow.allocation != allocation)
-        known->marked = find_marked(self, allocation);
-    Marked *marked = known->marked;
-    note_site(marked, op->kind == OP_STORE, path_site(&warp->now));
+    const Destination *destination = &self->by_op[op->id];
+    if (destination->allocation != allocation || destination->site != path_site(&warp->now))
+        note_operation(self, warp, allocation);
+    Marked *marked = destination->marked;
     bool clashes;
-    if (op->kind == OP_ATOMIC) {
-        note_site(marked, true, path_site(&warp->now));
-        marked->has_atomics = true;
-        marked->has_block_atomics |= op->ordering.block_scope;
-        marked->has_atomic_reads |=
-            atomic_only_reads(&warp->now, __builtin_ctz(access->pattern->lanes));
-        clashes = mark(self, known, access, op->size, updating);
+    if (self->facts->ops[op->id].replaces && marked->is_assumed_alone) {
+        clashes = op->kind == OP_LOAD && mark(self, marked, op, access, replacing);
+    } else if (op->kind == OP_ATOMIC) {
+        mark(self, marked, op, access, updating);
+        clashes = atomic_only_reads(&warp->now, __builtin_ctz(access->pattern->lanes));
+        marked->has_atomic_reads |= clashes;
     } else if (op->kind == OP_STORE) {
-        marked->has_plain = true;
-        marked->has_volatile_stores |= op->ordering.is_volatile;
-        clashes = mark(self, known, access, op->size, writing);
+        clashes = mark(self, marked, op, access, writing);
     } else {
-        marked->has_plain = true;
-        clashes = mark(self, known, access, op->size, reading);
+        clashes = mark(self, marked, op, access, reading);
         if (clashes && reads_through_cache(op))
             note_stale_read(self, marked, warp, access->pattern->lanes);
     }
-    if (marked->is_assumed_alone && (clashes || marked_mixes_atomics(marked)))
+    if (clashes)
         journal_note_contended(self->journal, marked);
 }
 
@@ -249,6 +325,7 @@ static void sampled(void *context, Warp *warp, Lanes lanes, const TextureTexels 
     bool clashes = false;
     note_site(marked, writes, path_site(&warp->now));
     marked->has_plain = true;
+    marked->saturated = writes ? 0 : marked->saturated;
     FOR_EACH_LANE (lane, lanes) {
         for (unsigned i = 0; i < texels->count[lane]; i++) {
             clashes |= mark_one(self, marked, texels->offsets[lane][i], texels->size,
@@ -278,6 +355,7 @@ void journal_free(Journal *journal) {
         shadows_free(&(*each)->marked);
         scratch_free(&(*each)->scratch);
         free((*each)->by_pattern);
+        free((*each)->by_op);
         free(*each);
     }
     VECTOR_FREE(journal->workers);

@@ -21,6 +21,8 @@ typedef struct {
     uint32_t sites[2]; /* 1 + the first line, of those that read and that write */
     bool has_plain, has_atomics, has_block_atomics, has_atomic_reads, has_volatile_stores;
     bool is_assumed_alone; /* not contended, so far */
+    uint8_t saturated;     /* what all of its marks are, or 0 */
+    size_t scattered;      /* accesses since that was last looked into */
 } Marked;
 
 typedef struct {
@@ -29,6 +31,8 @@ typedef struct {
     Scratch scratch;
     Marked *sampled; /* behind the last texture fetch */
     struct PatternMarks *by_pattern;
+    struct Destination *by_op;
+    const CodeFacts *facts;
 } JournalWorker;
 
 struct Journal {

@@ -43,21 +43,34 @@ INLINE bool holds_nan(const uint32_t *words, size_t count) {
     return found;
 }
 
-VECTORISED static bool any_holds_nan(const LaunchResult *result) {
-    VECTOR_EACH (footprint, result->footprints) {
-        const uint8_t *bytes = footprint->allocation->bytes;
-        VECTOR_EACH (range, footprint->written.ranges) {
-            size_t begin = range->begin + (-(uintptr_t)(bytes + range->begin) & 3);
-            if (bytes && begin < range->end &&
-                holds_nan((const uint32_t *)(bytes + begin), (range->end - begin) / 4))
-                return true;
-        }
-    }
+VECTORISED static bool range_holds_nan(const uint8_t *bytes, ByteRange range) {
+    size_t begin = range.begin + (-(uintptr_t)(bytes + range.begin) & 3);
+    return begin < range.end &&
+           holds_nan((const uint32_t *)(bytes + begin), (range.end - begin) / 4);
+}
+
+/* Many ranges that lie close together are first looked at as one. */
+static bool wrote_nan(const Footprint *footprint) {
+    enum { BYTES_A_RANGE = 256 };
+    const uint8_t *bytes = footprint->allocation->bytes;
+    const ByteRange *ranges = footprint->written.ranges.items;
+    size_t count = footprint->written.ranges.count;
+    if (!bytes || !count)
+        return false;
+    ByteRange span = {ranges[0].begin, ranges[count - 1].end};
+    if (span.end - span.begin < count * BYTES_A_RANGE && !range_holds_nan(bytes, span))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (range_holds_nan(bytes, ranges[i]))
+            return true;
     return false;
 }
 
 bool nans_were_written(const LaunchResult *result) {
-    return any_holds_nan(result);
+    VECTOR_EACH (footprint, result->footprints)
+        if (wrote_nan(footprint))
+            return true;
+    return false;
 }
 
 static double real_in(const Frame *frame, Register number, unsigned lane) {

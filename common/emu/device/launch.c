@@ -33,17 +33,19 @@ static size_t bytes_from_host(Device *device, const Footprint *footprint) {
     return bytes;
 }
 
-static void keep_pending(Device *device, const Footprint *footprint, const Coverage *coverage,
+/* Takes the coverage's ranges over. */
+static void keep_pending(Device *device, const Footprint *footprint, Coverage *coverage,
                          PendingUse use) {
+    if (!coverage->ranges.count)
+        return;
     use.site = coverage->site;
-    VECTOR_RESERVE(use.ranges, coverage->ranges.count);
-    use.ranges.count = coverage->ranges.count;
-    if (use.ranges.count)
-        memcpy(use.ranges.items, coverage->ranges.items, use.ranges.count * sizeof(ByteRange));
+    use.ranges =
+        (Ranges){coverage->ranges.items, coverage->ranges.count, coverage->ranges.capacity};
+    *coverage = (Coverage){0};
     pending_add(device, footprint->allocation, use);
 }
 
-static void note_footprint(Device *device, const Operation *operation, const Footprint *footprint,
+static void note_footprint(Device *device, const Operation *operation, Footprint *footprint,
                            bool host_may_peek) {
     Allocation *allocation = footprint->allocation;
     bool is_shared = memory_host_can_reach(allocation);

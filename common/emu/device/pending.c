@@ -6,6 +6,7 @@
 #include "device/guards.h"
 #include "device/order.h"
 #include "device/wording.h"
+#include "support/map.h"
 
 /* Past these limits an allocation's oldest uses are forgotten. That can only hide a race, and
  * keeps the cost of an operation from growing with the number before it. */
@@ -22,17 +23,18 @@ static void widen(ByteRange *span, const Ranges *ranges) {
 static uint64_t digest_of(const Allocation *allocation, const Ranges *ranges) {
     if (ranges_span(ranges).end - ranges_span(ranges).begin > MOST_DIGESTED_BYTES)
         return 0;
-    uint64_t digest = 0xcbf29ce484222325u;
+    /* A sum, so that no word waits for the one before. */
+    uint64_t digest = 1;
+    const uint8_t *bytes = allocation->bytes;
     VECTOR_EACH (range, *ranges) {
-        for (size_t at = range->begin; at < range->end; at += sizeof(uint64_t)) {
-            uint64_t word = 0;
-            size_t left = range->end - at;
-            if (left == 4) /* one of many, in a strided kernel */
-                memcpy(&word, allocation->bytes + at, 4);
-            else
-                memcpy(&word, allocation->bytes + at, left < sizeof word ? left : sizeof word);
-            digest = (digest ^ digest >> 29 ^ word) * 0xbf58476d1ce4e5b9u;
+        size_t at = range->begin;
+        for (; at + sizeof(uint32_t) <= range->end; at += sizeof(uint32_t)) {
+            uint32_t word;
+            memcpy(&word, bytes + at, sizeof word);
+            digest += hash_mix(at << 32, word);
         }
+        for (; at < range->end; at++)
+            digest += hash_mix(at << 32, bytes[at]);
     }
     return digest;
 }

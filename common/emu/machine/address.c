@@ -127,11 +127,13 @@ static Lanes access_region(Warp *warp, Lanes lanes, unsigned lane, const Problem
             inside |= 1U << other;
     }
     pattern_build(pattern, delta, inside, op->size);
+    pattern->is_current = false;
     if (place->region.space != SPACE_SHARED)
         pattern->region = place->region;
     Access access = {&place->region, pattern, (int64_t)(place->address - place->region.address),
                      continues, false};
-    NOTIFY_SET(warp->worker, TAKE_ACCESS(warp->worker, access.region), accessed, warp, &access);
+    NOTIFY_TAKERS(warp->worker->subscribers.of_accesses[place->region.array != NULL], warp,
+                  &access);
     move_data(warp, &access);
     return inside;
 }

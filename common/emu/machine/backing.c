@@ -10,6 +10,7 @@
 
 enum {
     ALIGNMENT = 64,
+    HUGE_PAGE_BYTES = 2 << 20,
     JUNK_FILE_BYTES = 2 << 20,
     LARGE_BYTES = 64 << 20,
     READ_WRITE = PROT_READ | PROT_WRITE,
@@ -20,6 +21,16 @@ static void fill_with_junk(void *bytes, size_t size) {
     uint32_t *words = bytes;
     for (size_t i = 0; i < (size + 3) / 4; i++)
         words[i] = EMU_JUNK;
+}
+
+/* Huge pages spare the host most of its misses in address translation. */
+static void *allocate(size_t size) {
+    void *bytes = NULL;
+    if (posix_memalign(&bytes, size < HUGE_PAGE_BYTES ? ALIGNMENT : HUGE_PAGE_BYTES, size) != 0)
+        return NULL;
+    if (size >= HUGE_PAGE_BYTES)
+        madvise(bytes, size / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return bytes;
 }
 
 /* A file of junk in memory, or -1. */
@@ -80,7 +91,7 @@ bool backing_create(Memory *memory, Allocation *allocation) {
     } else if (size >= LARGE_BYTES) {
         allocation->bytes = map_large(memory, size);
     } else {
-        allocation->bytes = aligned_alloc(ALIGNMENT, size);
+        allocation->bytes = allocate(size);
         if (allocation->bytes)
             fill_with_junk(allocation->bytes, size);
     }

@@ -10,14 +10,14 @@ void barrier_arrive(Warp *warp) {
                       : ptx_has(path.op->ptx, MOD_CLUSTER)
                           ? CLUSTER_BARRIER
                           : frame_read(path.frame, path.op->in[0], lane) % NAMED_BARRIERS;
-    Barrier *barrier = &warp->block->barriers[number];
-    barrier->arrived[warp->index] |= path.lanes;
-    barrier->expected = frame_read(path.frame, path.op->in[1], lane);
-    warp->block->barriers_in_use |= 1U << number;
-    if (number < WARPGROUP_BARRIERS)
-        NOTIFY(warp->worker, arrived, warp, number);
-    path.state = PATH_AT_BARRIER;
-    warp_add_path(warp, ptx_has(path.op->ptx, MOD_ARRIVE) ? path_after(&path, path.lanes) : path);
+    uint32_t expected = frame_read(path.frame, path.op->in[1], lane);
+    warp->block->barriers[number].reduces |= path.op->out_count > 0;
+    if (ptx_has(path.op->ptx, MOD_ARRIVE)) {
+        barrier_count(warp, number, expected);
+        warp_add_path(warp, path_after(&path, path.lanes));
+    } else {
+        barrier_wait(warp, path.op, number, expected);
+    }
 }
 
 /* A barrier that is given a number of threads counts whole warps. */
@@ -32,7 +32,7 @@ static bool is_complete(const Block *block, const Barrier *barrier) {
     return all || (barrier->expected && present >= barrier->expected);
 }
 
-static void release(Block *block, Barrier *barrier) {
+static void reduce(Block *block, const Barrier *barrier) {
     uint32_t threads = 0;
     uint32_t votes = 0;
     FOR_WAITING(warp, path, block, barrier) {
@@ -50,9 +50,18 @@ static void release(Block *block, Barrier *barrier) {
                                                           : votes != 0;
             frame_write(path->frame, op->out[0], lane, result);
         }
-        *path = path_after(path, path->lanes);
     }
-    memset(barrier->arrived, 0, block->warp_count * sizeof(Lanes));
+}
+
+static void release(Block *block, Barrier *barrier) {
+    if (barrier->reduces)
+        reduce(block, barrier);
+    FOR_WAITING(warp, path, block, barrier) {
+        path->op = path->op->successors[false];
+        path->state = PATH_READY;
+    }
+    memset(barrier->arrived, 0, sizeof barrier->arrived);
+    barrier->reduces = false;
 }
 
 bool barrier_release(Worker *worker, Block *block) {

@@ -10,8 +10,9 @@ Block *block_new(Worker *worker) {
     block->slot = worker->blocks.count;
     block->warp_count = warps;
     block->shared = must_allocate_aligned(run->shared_bytes);
-    block->arrays = NEW(Region, run->kernel->shared.count);
-    for (uint32_t i = 0; i < run->kernel->shared.count; i++) {
+    block->array_count = run->kernel->shared.count;
+    block->arrays = NEW(Region, block->array_count);
+    for (uint32_t i = 0; i < block->array_count; i++) {
         const SharedArray *array = &run->kernel->shared.items[i];
         block->arrays[i] =
             (Region){shared_address(i, array->offset),

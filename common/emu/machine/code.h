@@ -29,6 +29,7 @@ enum { STACK_LIMIT = (1 << LOCAL_FIELD_BITS) - 1, CALL_DEPTH_LIMIT = 1024 };
 enum { STACK_ALIGNMENT = 16, ALLOCA_BYTES = 8 << 10 };
 
 typedef uint32_t Register;
+enum { SPARE_SLOT = 0, SPARE_BYTES = 8 * WARP_SIZE }; /* room for a result, before the registers */
 enum { ALWAYS = 0 }; /* register 0 is a predicate that is true in every lane */
 
 typedef struct {
@@ -37,6 +38,7 @@ typedef struct {
     bool is_constant;
     bool is_input;     /* set when the routine is entered */
     bool is_temporary; /* lives inside one basic block, so idle lanes never need it */
+    bool is_invariant; /* the same in every block, so set when the frame is made */
     uint64_t value;
 } RegisterInfo;
 
@@ -105,8 +107,9 @@ typedef struct {
 
 typedef struct Op {
     /* What the inner loop reads comes first. */
-    AluHandler *unguarded; /* `handler`, if this is arithmetic with no guard */
-    AluOperands operands;  /* for an access: source[0] is the address, result[] the elements */
+    AluHandler
+        *direct[2];       /* `handler`, if it may write every lane: in part of a warp, and in all */
+    AluOperands operands; /* for an access: source[0] is the address, result[] the elements */
     Slot guard_slot;
     Lanes guard_flip; /* ALL_LANES for @!p */
     uint8_t kind;
@@ -117,16 +120,21 @@ typedef struct Op {
     Ordering ordering;
     uint8_t used_elements; /* of a load: those that are certain to be used */
 
-    bool is_follower; /* in another load's Series */
+    uint8_t result_width; /* of out[0] */
+    bool is_follower;     /* in another load's Series */
+    bool repeats_address; /* of the last access with its pattern, in this basic block */
+    bool is_syncthreads;  /* an OP_BARRIER for the whole block, with number 0 and no result */
+    uint8_t invariants;   /* so many operations from this one on were run when the frame was made */
 
     uint32_t id; /* among all of the kernel's operations */
     uint32_t pattern;
     uint32_t size;
     uint32_t counted_size; /* of a shared access once neighbours are merged; 0 if absorbed */
     int64_t offset;
-    uint32_t next, target; /* successors, as indices into the routine */
-    uint32_t cost;         /* PTX instructions in the basic block that this ends */
-    uint32_t site;         /* into kernel->sites; 0 outside the user's own code */
+    uint32_t next, target;          /* successors, as indices into the routine */
+    const struct Op *successors[2]; /* the same, once the routine is finished */
+    uint32_t cost;                  /* PTX instructions in the basic block that this ends */
+    uint32_t site;                  /* into kernel->sites; 0 outside the user's own code */
 
     Series series;
     AluHandler *handler;
@@ -157,6 +165,7 @@ typedef struct {
     Ops ops_unshared; /* the same, from before temporaries shared registers: for following values */
     VECTOR(RegisterInfo) registers;
     VECTOR(SpecialInput) specials;
+    size_t invariant_specials; /* so many come first */
     Registers parameters;
     Registers unset; /* some path reads them before anything writes them */
     size_t frame_bytes;

@@ -35,22 +35,19 @@ VECTORISED static void shuffle(const PtxInstruction *ptx, Meeting *restrict meet
         operands->value[lane] = operands->a[meeting->sources[lane]];
 }
 
-/* Lanes that are not taking part have given 0, and take no result. */
-VECTORISED static void vote(const PtxInstruction *ptx, const Meeting *restrict meeting,
-                            Operands *restrict operands) {
+static uint32_t vote_of(const PtxInstruction *ptx, Lanes yes, Lanes members) {
+    if (ptx_has(ptx, MOD_BALLOT))
+        return yes;
+    return yes == members || (ptx_has(ptx, MOD_ANY) ? yes : !yes && !ptx_has(ptx, MOD_ALL));
+}
+
+static void vote(const PtxInstruction *ptx, const Meeting *meeting, Operands *operands) {
     Lanes ballot = 0;
-    FOR_LANES (lane)
+    FOR_EACH_LANE (lane, meeting->lanes)
         ballot |= operands->a[lane] << lane;
-    uint32_t wants_ballot = -(uint32_t)ptx_has(ptx, MOD_BALLOT);
-    uint32_t if_all = !wants_ballot;
-    uint32_t if_some = !wants_ballot && ptx_has(ptx, MOD_ANY);
-    uint32_t if_none = !wants_ballot && !ptx_has(ptx, MOD_ALL) && !if_some;
-    FOR_LANES (lane) {
-        Lanes yes = ballot & meeting->members[lane];
-        uint32_t value = (yes & wants_ballot) | (if_all & (yes == meeting->members[lane])) |
-                         (if_some & (yes != 0)) | (if_none & (yes == 0));
-        operands->value[lane] = value & -(meeting->lanes >> lane & 1);
-    }
+    FOR_EACH_LANE (lane, meeting->lanes)
+        operands->value[lane] =
+            vote_of(ptx, ballot & meeting->members[lane], meeting->members[lane]);
 }
 
 VECTORISED static void match(const PtxInstruction *ptx, const Meeting *meeting,
@@ -99,7 +96,7 @@ static void elect(const Meeting *meeting, Operands *operands) {
     }
 }
 
-VECTORISED static void gather(const Path *part, Operands *operands) {
+static void gather(const Path *part, Operands *operands) {
     const Op *op = part->op;
     if (op->in_count > 1 && frame_width(part->frame, op->in[1]) == 4) {
         lanes_copy(operands->a, frame_register(part->frame, op->in[1]), 4, part->lanes);
@@ -172,27 +169,42 @@ static void exchange(Warp *warp, Meeting *meeting) {
         scatter(&meeting->parts[i], &operands);
 }
 
-/* The usual case: the mask names exactly the lanes that are here. */
-VECTORISED static bool meet_at_once(Warp *warp) {
+/* With one path, every lane gets the same answer. */
+static void vote_at_once(Warp *warp, const Meeting *meeting) {
     const Path *now = &warp->now;
-    const uint32_t *masks = frame_register(now->frame, now->op->in[0]);
+    Lanes yes = *(const Lanes *)frame_register(now->frame, now->op->in[1]) & now->lanes;
+    uint32_t answer = vote_of(now->op->ptx, yes, now->lanes);
+    NOTIFY(warp->worker, met, warp, meeting);
+    frame_fill(now->frame, now->op->out[0], answer, now->lanes);
+}
+
+/* The usual case: the mask names exactly the lanes that are here. */
+VECTORISED static bool meet_at_once(Warp *warp, const Op *op) {
+    Lanes lanes = warp->now.lanes;
+    const Eight *masks = frame_register(warp->now.frame, op->in[0]);
     Meeting meeting;
-    Lanes differs = 0;
-    FOR_LANES (lane) {
-        differs |= ((masks[lane] & warp->alive) ^ now->lanes) & -(now->lanes >> lane & 1);
-        meeting.members[lane] = now->lanes;
+    Eight differs = {0};
+    for (unsigned i = 0; i < EIGHTS; i++) {
+        Eight wrong = (masks[i] & warp->alive) ^ lanes;
+        differs |= wrong & EIGHT_MASK(lanes, i);
+        ((Eight *)meeting.members)[i] = (Eight){0} + lanes;
     }
-    if (differs)
+    if (ANY_BIT(differs))
         return false;
-    meeting.lanes = now->lanes;
+    meeting.lanes = lanes;
     meeting.part_count = 1;
-    meeting.parts[0] = *now;
-    exchange(warp, &meeting);
+    meeting.parts[0] = (Path){op, warp->now.frame, lanes, warp->now.state};
+    if (op->ptx->opcode == PTX_VOTE)
+        vote_at_once(warp, &meeting);
+    else if (op->ptx->opcode == PTX_BAR)
+        NOTIFY(warp->worker, met, warp, &meeting);
+    else
+        exchange(warp, &meeting);
     return true;
 }
 
 bool collective_at_once(Warp *warp) {
-    return meet_at_once(warp);
+    return meet_at_once(warp, warp->now.op);
 }
 
 static bool waits_like(const Path *path, const Path *model) {

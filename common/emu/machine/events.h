@@ -10,7 +10,7 @@
 #include "machine/texture.h"
 
 /* Lanes about to touch one region, in bounds. Lane i starts at `offset + pattern->delta[i]`. */
-typedef struct {
+typedef struct Access {
     const Region *region;
     const Pattern *pattern;
     int64_t offset;

@@ -18,16 +18,17 @@ static void compute_some_lanes(Frame *frame, const Op *op, Lanes lanes) {
     }
 }
 
+/* The same for one result, which is made in the frame's spare register. */
+INLINE void compute_aside(char *registers, const Op *op, Lanes lanes) {
+    AluOperands operands = op->operands;
+    operands.result[0] = SPARE_SLOT;
+    op->handler(registers, &operands);
+    lanes_blend(registers + op->operands.result[0], registers + SPARE_SLOT, op->result_width,
+                lanes);
+}
+
 static void set_result(Warp *warp, Lanes lanes, uint64_t value) {
-    if (frame_width(warp->now.frame, warp->now.op->out[0]) == 8) {
-        uint64_t values[WARP_SIZE];
-        FOR_LANES (lane)
-            values[lane] = value;
-        lanes_copy(frame_register(warp->now.frame, warp->now.op->out[0]), values, 8, lanes);
-        return;
-    }
-    FOR_EACH_LANE (lane, lanes)
-        frame_write(warp->now.frame, warp->now.op->out[0], lane, value);
+    frame_fill(warp->now.frame, warp->now.op->out[0], value, lanes);
 }
 
 static void allocate_on_stack(Warp *warp, Lanes lanes) {
@@ -49,6 +50,9 @@ static void allocate_on_stack(Warp *warp, Lanes lanes) {
 static void execute_rare(Warp *warp, Lanes lanes) {
     const Op *op = warp->now.op;
     switch (op->kind) {
+    case OP_PARAMETER:
+        access_parameter(warp->worker->run, warp->now.frame, op, lanes);
+        break;
     case OP_LOAD_PART:
         access_load_part(warp, lanes);
         break;
@@ -94,43 +98,73 @@ static Lanes step(Warp *warp, Lanes active) {
     return may_reverse ? active ^ reversal->lanes(reversal->context, warp) : active;
 }
 
-/* Runs to the operation that ends the basic block, and returns the lanes whose guard holds there.
- */
-INLINE Lanes execute_block(Warp *warp) {
+INLINE Lanes guarded(const char *registers, const Op *op, Lanes lanes) {
+    return lanes & (*(const Lanes *)(registers + op->guard_slot) ^ op->guard_flip);
+}
+
+/* Any operation but one that ends a basic block. */
+static void execute_one(Warp *warp, Lanes active) {
+    const Op *op = warp->now.op;
     Frame *frame = warp->now.frame;
-    char *registers = frame->registers;
-    Lanes lanes = warp->now.lanes;
-    bool is_whole = lanes == frame->lanes;
-    const Pattern *patterns = warp->worker->patterns;
-    for (const Op *op = warp->now.op;; op++) {
-        for (; !warp->watchers; op++)
-            if (op->unguarded && (is_whole || op->writes_temporaries))
-                op->unguarded(registers, &op->operands);
-            else if (op->is_follower && patterns[op->pattern].cleared)
-                load_follower(registers, op, &patterns[op->pattern]);
-            else
-                break;
+    const Pattern *pattern = &warp->worker->patterns[op->pattern];
+    if (!active || op->invariants)
+        return;
+    if (op->is_follower && pattern->cleared)
+        load_follower(frame->registers, op, pattern);
+    else if (op->kind >= OP_LOAD && op->kind <= OP_USE)
+        access_execute(warp, active);
+    else if (op->kind != OP_ALU)
+        execute_rare(warp, active);
+    else if (active == frame->lanes || op->writes_temporaries)
+        op->handler(frame->registers, &op->operands);
+    else
+        compute_some_lanes(frame, op, active);
+}
+
+/* This and the next run from `op` to the operation that ends the basic block, and return the lanes
+ * whose guard holds there. */
+static Lanes execute_watched(Warp *warp, const Op *op) {
+    for (;; op++) {
         warp->now.op = op;
-        Lanes active = lanes & (*(const Lanes *)(registers + op->guard_slot) ^ op->guard_flip);
+        Lanes active = guarded(warp->now.frame->registers, op, warp->now.lanes);
         if (warp->watchers)
             active = step(warp, active);
         if (op_ends_block(op))
             return active;
-        if (!active)
-            continue;
-        if (op->is_follower && patterns[op->pattern].cleared)
-            load_follower(registers, op, &patterns[op->pattern]);
-        else if (op->kind >= OP_LOAD && op->kind <= OP_USE)
-            access_execute(warp, active);
-        else if (op->kind == OP_PARAMETER)
-            access_parameter(warp, active);
-        else if (op->kind != OP_ALU)
-            execute_rare(warp, active);
-        else if (active == frame->lanes || op->writes_temporaries)
-            op->handler(registers, &op->operands);
-        else
-            compute_some_lanes(frame, op, active);
+        execute_one(warp, active);
     }
+}
+
+INLINE Lanes execute_block(Warp *warp, const Op **at, char *registers, Lanes lanes,
+                           size_t is_whole) {
+    const Op *op = *at;
+    for (; !warp->watchers; op++) {
+        for (;; op++) {
+            for (; op->direct[is_whole]; op++)
+                op->direct[is_whole](registers, &op->operands);
+            if (op_ends_block(op)) {
+                *at = warp->now.op = op;
+                return guarded(registers, op, lanes);
+            }
+            if (op->is_follower && warp->worker->patterns[op->pattern].cleared)
+                load_follower(registers, op, &warp->worker->patterns[op->pattern]);
+            else if (op->invariants)
+                op += op->invariants - 1;
+            else if (op->kind == OP_ALU && op->out_count == 1)
+                compute_aside(registers, op, guarded(registers, op, lanes));
+            else
+                break;
+        }
+        warp->now.op = op;
+        Lanes active = guarded(registers, op, lanes);
+        if (active && op->kind >= OP_LOAD && op->kind <= OP_USE)
+            access_execute(warp, active);
+        else
+            execute_one(warp, active);
+    }
+    Lanes taken = execute_watched(warp, op);
+    *at = warp->now.op;
+    return taken;
 }
 
 static const char *trap_cause(const Run *run) {
@@ -177,45 +211,60 @@ static bool is_spinning(Warp *warp) {
     return repeats;
 }
 
+/* The lanes that are further ahead wait. Returns where those that go on are. */
+static const Op *diverge(Warp *warp, const Op *branch, Lanes taken, const Op **limit) {
+    Path *now = &warp->now;
+    const Op *behind = branch->successors[false], *ahead = branch->successors[true];
+    Lanes waiting = taken;
+    if (ahead < behind) {
+        ahead = behind;
+        behind = branch->successors[true];
+        waiting = now->lanes & ~taken;
+    }
+    warp_add_path(warp, (Path){ahead, now->frame, waiting, PATH_READY});
+    now->lanes &= ~waiting;
+    *limit = ahead < *limit ? ahead : *limit;
+    return behind;
+}
+
 VECTORISED static Turn run_path(Warp *warp, const Op *limit, uint64_t deadline) {
     Path *now = &warp->now;
-    const Op *ops = now->frame->routine->ops.items;
-    const Run *run = warp->worker->run;
+    const Op *next = now->op;
+    char *registers = now->frame->registers;
+    size_t is_whole = now->lanes == now->frame->lanes;
+    Worker *worker = warp->worker;
     bool has_polled = false;
-    while (!run->stopped) {
+    while (!worker->run->stopped) {
         if (warp->block->instructions >= deadline)
             return has_polled ? TURN_POLLING : TURN_TIMED_OUT;
-        Lanes taken = execute_block(warp);
-        const Op *end = now->op;
+        const Op *end = next;
+        Lanes taken = execute_block(warp, &end, registers, now->lanes, is_whole);
         warp->block->instructions += end->cost;
-        NOTIFY(warp->worker, flowed, warp, taken);
+        NOTIFY_TAKERS(worker->subscribers.of_flows, warp, taken);
 
-        const Op *next = &ops[end->next];
+        next = end->successors[false];
         if (end->kind == OP_BRANCH && taken == now->lanes) {
-            next = &ops[end->target];
+            next = end->successors[true];
         } else if (end->kind == OP_BRANCH && taken) {
-            Path ahead = {&ops[end->target], now->frame, taken, PATH_READY};
-            if (ahead.op < next) {
-                ahead = path_after(now, now->lanes & ~taken);
-                next = &ops[end->target];
-            }
-            warp_add_path(warp, ahead);
-            now->lanes &= ~ahead.lanes;
-            limit = ahead.op < limit ? ahead.op : limit;
+            next = diverge(warp, end, taken, &limit);
+            is_whole = false;
+        } else if (end->is_syncthreads) {
+            barrier_wait(warp, end, 0, 0);
+            break;
         } else if (end->kind > OP_BRANCH &&
                    !(end->kind == OP_COLLECTIVE && collective_at_once(warp))) {
             leave_path(warp);
             break;
         }
         now->op = next;
-        warp->worker->rounds[end->id] += next <= end;
-        if (next <= end && warp->polled) {
-            has_polled = true;
-            if (is_spinning(warp))
+        if (next <= end) {
+            worker->rounds[end->id]++;
+            has_polled |= warp->polled != 0;
+            if (warp->polled && is_spinning(warp))
                 return TURN_SPINNING;
         }
         if (next >= limit) {
-            warp_add_path(warp, *now);
+            warp_add_path(warp, (Path){next, now->frame, now->lanes, now->state});
             break;
         }
     }

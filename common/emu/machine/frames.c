@@ -4,30 +4,24 @@
 
 #include <string.h>
 
-VECTORISED static void blend(void *restrict target, const void *restrict source, unsigned width,
-                             Lanes lanes) {
-    if (width == 4) {
-        uint32_t *to = target;
-        const uint32_t *from = source;
-        FOR_LANES (lane)
-            to[lane] ^= (to[lane] ^ from[lane]) & -(lanes >> lane & 1);
-    } else {
-        uint64_t *to = target;
-        const uint64_t *from = source;
-        FOR_LANES (lane)
-            to[lane] ^= (to[lane] ^ from[lane]) & -(uint64_t)(lanes >> lane & 1);
-    }
+VECTORISED static void copy(void *target, const void *source, unsigned width, Lanes lanes) {
+    lanes_blend(target, source, width, lanes);
 }
 
 void lanes_copy(void *target, const void *source, unsigned width, Lanes lanes) {
-    if (width == 0) {
-        Lanes kept = lanes == ALL_LANES ? 0 : *(Lanes *)target & ~lanes;
-        *(Lanes *)target = kept | (*(const Lanes *)source & lanes);
-    } else if (lanes == ALL_LANES) {
-        memcpy(target, source, (size_t)width * WARP_SIZE);
-    } else {
-        blend(target, source, width, lanes);
-    }
+    copy(target, source, width, lanes);
+}
+
+VECTORISED static void fill(void *target, uint64_t value, unsigned width, Lanes lanes) {
+    Four values[FOURS];
+    uint64_t bits = width == 8 ? value : width ? (uint32_t)value * 0x100000001U : -(value & 1);
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        values[i] = (Four){0} + bits;
+    lanes_blend(target, values, width, lanes);
+}
+
+void frame_fill(Frame *frame, Register number, uint64_t value, Lanes lanes) {
+    fill(frame_register(frame, number), value, frame_width(frame, number), lanes);
 }
 
 static Frame *frame_new(Worker *worker, const Routine *routine) {
@@ -38,8 +32,7 @@ static Frame *frame_new(Worker *worker, const Routine *routine) {
     frame->registers = must_allocate_aligned(routine->frame_bytes);
     for (Register i = 0; i < routine->registers.count; i++)
         if (routine->registers.items[i].is_constant)
-            FOR_LANES (lane)
-                frame_write(frame, i, lane, routine->registers.items[i].value);
+            frame_fill(frame, i, routine->registers.items[i].value, ALL_LANES);
     return frame;
 }
 
@@ -96,7 +89,10 @@ static uint32_t lane_special(PtxSpecial which, unsigned lane) {
 }
 
 INLINE void set_special(const Warp *warp, uint32_t *values, PtxSpecial which) {
-    if (which <= SPECIAL_TID_Z) {
+    if (which == SPECIAL_CTAID_X) {
+        for (size_t i = 0; i < EIGHTS; i++)
+            ((Eight *)values)[i] = (Eight){0} + warp->block->index.x;
+    } else if (which <= SPECIAL_TID_Z) {
         const uint32_t *indices = warp->worker->run->thread_index[which];
         for (size_t i = 0; i < EIGHTS; i++)
             ((Eight *)values)[i] = ((const Eight *)indices)[warp->index * (size_t)EIGHTS + i];
@@ -112,9 +108,30 @@ INLINE void set_special(const Warp *warp, uint32_t *values, PtxSpecial which) {
 }
 
 /* Written as wide as they will be read, or the host stalls. */
-VECTORISED static void set_specials(const Warp *warp, Frame *frame) {
-    VECTOR_EACH (input, frame->routine->specials)
-        set_special(warp, frame_register(frame, input->target), input->special);
+VECTORISED static void set_specials(const Warp *warp, Frame *frame, size_t begin, size_t end) {
+    const SpecialInput *inputs = frame->routine->specials.items;
+    for (size_t i = begin; i < end; i++)
+        set_special(warp, frame_register(frame, inputs[i].target), inputs[i].special);
+}
+
+static Frame *kernel_frame(Warp *warp, const Routine *routine) {
+    if (warp->kernel_frame)
+        return warp->kernel_frame;
+    Frame *frame = warp->kernel_frame = frame_new(warp->worker, routine);
+    set_specials(warp, frame, 0, routine->invariant_specials);
+    VECTOR_EACH (op, routine->ops)
+        if (op->invariants && op->kind == OP_PARAMETER)
+            access_parameter(warp->worker->run, frame, op, ALL_LANES);
+        else if (op->invariants)
+            op->handler(frame->registers, &op->operands);
+    return frame;
+}
+
+static Frame *spare_frame(Worker *worker, const Routine *routine) {
+    Frame **spare = &worker->spare_frames[routine->index];
+    Frame *frame = *spare ? *spare : frame_new(worker, routine);
+    *spare = frame->next_spare;
+    return frame;
 }
 
 static void clear_stack(Warp *warp, const Frame *frame) {
@@ -137,9 +154,7 @@ Frame *frame_enter(Warp *warp, const Routine *routine, Lanes lanes) {
                                      .lane = __builtin_ctz(lanes)});
         return NULL;
     }
-    Frame **spare = &warp->worker->spare_frames[routine->index];
-    Frame *frame = *spare ? *spare : frame_new(warp->worker, routine);
-    *spare = frame->next_spare;
+    Frame *frame = caller ? spare_frame(warp->worker, routine) : kernel_frame(warp, routine);
     frame->lanes = lanes;
     frame->caller = caller;
     frame->stack_begin = stack_begin;
@@ -149,7 +164,7 @@ Frame *frame_enter(Warp *warp, const Routine *routine, Lanes lanes) {
         frame->site = path_site(&warp->now);
         frame->chain = (caller->chain + frame->call->ptx->location) * 0x9e3779b97f4a7c15U;
     }
-    set_specials(warp, frame);
+    set_specials(warp, frame, routine->invariant_specials, routine->specials.count);
     VECTOR_EACH (unset, routine->unset) {
         size_t width = frame_width(frame, *unset);
         memset(frame_register(frame, *unset), JUNK, width ? width * WARP_SIZE : sizeof(Lanes));
@@ -163,8 +178,10 @@ Frame *frame_enter(Warp *warp, const Routine *routine, Lanes lanes) {
 
 static void leave(Warp *warp, Frame *frame, Lanes lanes) {
     frame->lanes &= ~lanes;
-    if (!frame->lanes) {
-        NOTIFY(warp->worker, left, warp, frame);
+    if (frame->lanes)
+        return;
+    NOTIFY(warp->worker, left, warp, frame);
+    if (frame->caller) {
         Frame **spare = &warp->worker->spare_frames[frame->routine->index];
         frame->next_spare = *spare;
         *spare = frame;

@@ -1,6 +1,18 @@
 /* Starts and ends a run's listeners at each worker. */
 #include "machine/internal.h"
 
+static void list_takers(Worker *worker) {
+    Subscribers *subscribers = &worker->subscribers;
+    for (int is_shared = 0; is_shared < 2; is_shared++) {
+        AccessTaker *next = subscribers->of_accesses[is_shared];
+        FOR_EACH_LANE (i, is_shared ? subscribers->accessed_shared : subscribers->accessed)
+            *next++ = (AccessTaker){subscribers->events[i]->accessed, worker->selves[i]};
+    }
+    FlowTaker *next = subscribers->of_flows;
+    FOR_EACH_LANE (i, subscribers->flowed)
+        *next++ = (FlowTaker){subscribers->events[i]->flowed, worker->selves[i]};
+}
+
 void listeners_start(Worker *worker) {
     const Listeners *listeners = &worker->run->listeners;
     Subscribers *subscribers = &worker->subscribers;
@@ -14,6 +26,7 @@ void listeners_start(Worker *worker) {
         worker->selves[listener] =
             events->worker_started ? events->worker_started(context, worker) : context;
     }
+    list_takers(worker);
 }
 
 void listeners_end(Worker *worker) {

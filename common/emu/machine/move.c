@@ -17,12 +17,12 @@ static void add_words(Warp *warp, uint8_t *base, const int32_t *delta, Lanes lan
     const uint32_t *amounts = frame_register(warp->now.frame, op->in[1]);
     uint32_t *olds = frame_register(warp->now.frame, op->out[0]);
     uint32_t added = 0;
-    FOR_EACH_LANE (lane, lanes) {
+    EACH_LANE_DO(lane, lanes, {
         uint32_t *word = (uint32_t *)(base + delta[lane]), amount = amounts[lane], old = *word;
         *word = old + amount;
         olds[lane] = old;
         added |= amount;
-    }
+    });
     warp->worker->changes += added != 0;
 }
 
@@ -64,31 +64,24 @@ static void move(const Op *op, void *values, uint8_t *bytes, const int32_t *delt
     uint32_t *words = values;
     uint64_t *doubles = values;
     if (op->kind == OP_STORE && op->element_size == 8)
-        FOR_EACH_LANE (lane, lanes)
-            *(uint64_t *)(bytes + delta[lane]) = doubles[lane];
+        EACH_LANE_DO(lane, lanes, *(uint64_t *)(bytes + delta[lane]) = doubles[lane]);
     else if (op->kind == OP_STORE && op->element_size == 4)
-        FOR_EACH_LANE (lane, lanes)
-            *(uint32_t *)(bytes + delta[lane]) = words[lane];
+        EACH_LANE_DO(lane, lanes, *(uint32_t *)(bytes + delta[lane]) = words[lane]);
+    else if (op->kind == OP_STORE && op->element_size == 1)
+        EACH_LANE_DO(lane, lanes, bytes[delta[lane]] = words[lane]);
     else if (op->kind == OP_STORE)
         FOR_EACH_LANE (lane, lanes)
             value_store(bytes + delta[lane], words[lane], op->element_size);
     else if (op->element_size == 8)
-        FOR_EACH_LANE (lane, lanes)
-            doubles[lane] = *(const uint64_t *)(bytes + delta[lane]);
+        EACH_LANE_DO(lane, lanes, doubles[lane] = *(const uint64_t *)(bytes + delta[lane]));
     else if (op->element_size == 4)
         FOR_EACH_LANE (lane, lanes)
             words[lane] = *(const uint32_t *)(bytes + delta[lane]);
     else if (op->element_size == 1 && !op->is_signed)
-        FOR_EACH_LANE (lane, lanes)
-            words[lane] = bytes[delta[lane]];
+        EACH_LANE_DO(lane, lanes, words[lane] = bytes[delta[lane]]);
     else
         FOR_EACH_LANE (lane, lanes)
             words[lane] = value_load(bytes + delta[lane], op);
-}
-
-VECTORISED static void widen_bytes(uint32_t *restrict words, const uint8_t *restrict bytes) {
-    FOR_LANES (lane)
-        words[lane] = bytes[lane];
 }
 
 void move_data(Warp *warp, const Access *access) {
@@ -102,10 +95,7 @@ void move_data(Warp *warp, const Access *access) {
     warp->worker->changes += op->kind == OP_STORE;
     for (size_t i = 0; i < op->element_count && op->kind != OP_USE; i++) {
         void *values = warp->now.frame->registers + op->operands.result[i];
-        if (pattern->shape == SHAPE_LINEAR && op->kind == OP_LOAD && op->size == 1 &&
-            !op->is_signed)
-            widen_bytes(values, bytes);
-        else if (pattern->shape != SHAPE_LINEAR || op->element_count > 1 || op->size < 4)
+        if (pattern->shape != SHAPE_LINEAR || op->element_count > 1 || op->size < 4)
             move(op, values, bytes + i * op->element_size, pattern->delta, pattern->lanes);
         else if (op->kind == OP_STORE)
             memcpy(bytes, values, (size_t)op->size * WARP_SIZE);

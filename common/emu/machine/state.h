@@ -51,6 +51,7 @@ typedef struct Warp {
     ListenerSet watchers; /* the listeners that want a `step` event for every operation */
     struct Block *block;
     struct Worker *worker;
+    Frame *kernel_frame; /* kept from one block to the next */
     uint32_t index;
     Lanes alive;
     uint64_t polled,
@@ -83,6 +84,7 @@ typedef struct {
 typedef struct {
     Lanes arrived[MAX_WARPS];
     uint32_t expected; /* threads; 0 for all that are alive */
+    bool reduces;
 } Barrier;
 
 typedef struct Block {
@@ -94,6 +96,7 @@ typedef struct Block {
     uint64_t surcharge; /* on its budget, for the work that is slow to emulate */
     uint8_t *shared;
     Region *arrays;
+    uint32_t array_count;
     uint32_t barriers_in_use; /* a bit for each */
     Barrier barriers[BARRIERS];
     struct Block *cluster[MAX_CLUSTER]; /* by rank, itself included */
@@ -115,10 +118,16 @@ typedef struct {
     Lanes lanes;
     int32_t low, high;
     uint32_t bits;          /* all deltas ORed, for their alignment */
+    uint64_t span;          /* from the lowest byte to past the highest */
     Shape shape;            /* BROADCASTS and ROWS are within each eight lanes */
     uint32_t generation;    /* changes whenever the deltas do */
+    bool is_in_step;        /* each active lane is where it would be in SHAPE_LINEAR */
+    bool is_current;        /* it describes all the lanes of its last access */
+    bool is_widened;        /* it has come twice, so the last two fields are filled in */
+    uint64_t first;         /* the first lane's address register, in that access */
     const uint8_t *cleared; /* where followers may load from, at their own offsets; or NULL */
     Region region;          /* where it last pointed */
+    alignas(64) int64_t wide_delta[WARP_SIZE], wide_keep[WARP_SIZE];
 } Pattern;
 
 /* clang-format off */
@@ -128,12 +137,25 @@ typedef struct {
     X(synchronised) X(problem)
 /* clang-format on */
 
+/* The takers of the two commonest events, ready to call. The one after the last has no `call`. */
+struct Access;
+typedef struct {
+    void (*call)(void *self, Warp *warp, const struct Access *access);
+    void *self;
+} AccessTaker;
+typedef struct {
+    void (*call)(void *self, Warp *warp, Lanes taken);
+    void *self;
+} FlowTaker;
+
 /* A run's listeners, and for each event those that take it. */
 #define SUBSCRIBERS_FIELD(event) ListenerSet event;
 typedef struct {
     const struct Events *events[MAX_LISTENERS];
     ListenerSet always_watching, accessed_shared;
     WORKER_EVENTS(SUBSCRIBERS_FIELD)
+    AccessTaker of_accesses[2][MAX_LISTENERS + 1]; /* in other memories, and in shared */
+    FlowTaker of_flows[MAX_LISTENERS + 1];
 } Subscribers;
 
 typedef struct Worker {

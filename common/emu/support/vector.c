@@ -24,10 +24,14 @@ void *must_allocate_aligned(size_t size) {
     return memset(checked(aligned_alloc(CACHE_LINE, rounded)), 0, rounded);
 }
 
+void *must_resize(void *items, size_t count, size_t size) {
+    return checked(reallocarray(items, count, size));
+}
+
 void *must_grow(void *items, size_t *capacity, size_t needed, size_t size) {
     size_t old = *capacity;
     *capacity = needed > 2 * old ? needed : 2 * old;
-    char *grown = checked(reallocarray(items, *capacity, size));
+    char *grown = must_resize(items, *capacity, size);
     memset(grown + old * size, 0, (*capacity - old) * size);
     return grown;
 }

@@ -10,6 +10,9 @@ void *must_allocate(size_t count, size_t size);
 void *must_allocate_aligned(size_t size);
 void *must_grow(void *items, size_t *capacity, size_t needed, size_t size);
 
+/* The same, but what it adds is not zeroed. */
+void *must_resize(void *items, size_t count, size_t size);
+
 /* printf into a new string. */
 __attribute__((format(printf, 1, 2))) char *must_format(const char *format, ...);
 

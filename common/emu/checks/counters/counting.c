@@ -7,11 +7,14 @@
 #include "machine/events.h"
 #include "machine/matrix/matrix.h"
 
+enum { SECTOR_BYTES = 32 };
+
 /* What has been worked out from a pattern. */
 typedef struct {
-    uint64_t key;  /* its generation, and all else that the cost depends on */
-    uint32_t cost; /* sectors, or bank conflicts */
-    uint32_t lane_count;
+    uint64_t key; /* its generation, and all else that the conflicts depend on */
+    uint32_t conflicts;
+    uint32_t generation;
+    uint8_t sectors[SECTOR_BYTES]; /* by where in a sector it starts; 0 if not known */
 } PatternCost;
 
 typedef struct {
@@ -32,30 +35,31 @@ typedef struct {
     PatternCost *costs;
 } Counting;
 
-static void count_traffic(Counters *line, const Op *op, const Access *access, PatternCost *known) {
+INLINE void count_traffic(Counters *line, const Op *op, const Access *access, PatternCost *known) {
     const Pattern *pattern = access->pattern;
     uint64_t address = access->region->address + access->offset;
-    uint64_t key = (uint64_t)pattern->generation << 16 | address % 32;
-    if (known->key != key) {
-        known->key = key;
-        known->cost = geometry_sectors(pattern, address);
-        known->lane_count = __builtin_popcount(pattern->lanes);
+    if (known->generation != pattern->generation) {
+        known->generation = pattern->generation;
+        memset(known->sectors, 0, sizeof known->sectors);
     }
-    uint32_t bytes = known->lane_count * op->size;
+    uint32_t sectors = known->sectors[address % SECTOR_BYTES];
+    if (!sectors)
+        sectors = known->sectors[address % SECTOR_BYTES] = geometry_sectors(pattern, address);
+    uint32_t bytes = __builtin_popcount(pattern->lanes) * op->size;
     if (op->ptx->opcode == PTX_CP)
         *(op->ordering.is_bulk ? &line->bulk_copy_bytes : &line->async_copy_bytes) += bytes;
     if (op->kind == OP_STORE) {
         line->global_store_requests += !access->continues;
-        line->global_store_sectors += known->cost;
+        line->global_store_sectors += sectors;
         line->global_store_bytes += bytes;
     } else {
         line->global_load_requests += !access->continues;
-        line->global_load_sectors += known->cost;
+        line->global_load_sectors += sectors;
         line->global_load_bytes += bytes;
     }
 }
 
-static void count_global(Counters *line, const Op *op, const Access *access, PatternCost *known) {
+INLINE void count_global(Counters *line, const Op *op, const Access *access, PatternCost *known) {
     if (op->kind == OP_ATOMIC)
         line->global_atomics += __builtin_popcount(access->pattern->lanes);
     else if (op->kind != OP_USE && access->region->space == SPACE_CONST)
@@ -72,13 +76,13 @@ static uint32_t conflicts_of(const Op *op, const Access *access, PatternCost *kn
         (uint64_t)access->pattern->generation << 16 | op->counted_size << 8 | address % 4;
     if (known->key != key) {
         known->key = key;
-        known->cost =
+        known->conflicts =
             geometry_conflicts(access->pattern, address, op->counted_size, op->kind == OP_STORE);
     }
-    return known->cost;
+    return known->conflicts;
 }
 
-static void count_shared(Counters *line, const Op *op, const Access *access, PatternCost *known) {
+INLINE void count_shared(Counters *line, const Op *op, const Access *access, PatternCost *known) {
     if (op->kind == OP_LOAD) {
         Series series = access->leads ? op->series : (Series){0};
         line->ldmatrix_requests += op->ptx->opcode == PTX_LDMATRIX && !access->continues;
@@ -93,7 +97,7 @@ static void count_shared(Counters *line, const Op *op, const Access *access, Pat
     }
 }
 
-static void accessed(void *context, Warp *warp, const Access *access) {
+VECTORISED static void accessed(void *context, Warp *warp, const Access *access) {
     Counting *self = context;
     const Op *op = warp->now.op;
     Counters *line = &self->lines[path_site(&warp->now)];

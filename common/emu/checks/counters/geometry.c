@@ -3,35 +3,43 @@
 
 enum { SECTOR_BITS = 5, BANKS = 32 };
 
-/* The lanes that are the first to hold their value. */
+/* The lanes that are the first to hold their value. Each eight are compared with every rotation of
+ * those before them. An idle lane gets a value that no other has. */
 VECTORISED static Lanes distinct(const int32_t values[WARP_SIZE], Lanes lanes) {
-    static const Eight bits = {1, 2, 4, 8, 16, 32, 64, 128};
-    Eight alike[EIGHTS] = {0}; /* for each lane, a bit for each lane with its value */
-    FOR_EACH_LANE (other, lanes) {
-        Eight value = (Eight){0} + (uint32_t)values[other], bit = (Eight){0} + (1U << other);
-#pragma GCC unroll 4
-        for (unsigned i = 0; i < EIGHTS; i++)
-            alike[i] |= (Eight)(((const Eight *)values)[i] == value) & bit;
+    enum { UNUSED = 1 << 30 }; /* values are offsets in words or sectors, so smaller */
+    const Eight places = {0, 1, 2, 3, 4, 5, 6, 7};
+    Eight eights[EIGHTS], repeats[EIGHTS] = {0}, firsts = {0};
+    for (unsigned i = 0; i < EIGHTS; i++) {
+        Eight own = places + (UNUSED + 8 * i);
+        eights[i] = own ^ ((own ^ ((const Eight *)values)[i]) & EIGHT_MASK(lanes, i));
     }
-    Eight firsts = {0};
 #pragma GCC unroll 4
     for (unsigned i = 0; i < EIGHTS; i++) {
-        Eight own = bits << 8 * i;
-        firsts |= (Eight)((alike[i] & (own - 1)) == 0) & own;
+        Eight turned = eights[i];
+#pragma GCC unroll 8
+        for (unsigned turns = 0; turns < 8; turns++) {
+            if (turns)
+                repeats[i] |= (Eight)(eights[i] == turned) & (Eight)(places >= turns);
+            for (unsigned later = i + 1; later < EIGHTS; later++)
+                repeats[later] |= (Eight)(eights[later] == turned);
+            turned = PICK(turned, turned, 7, 0, 1, 2, 3, 4, 5, 6);
+        }
+        firsts |= ~repeats[i] & EIGHT_BITS(i);
     }
-    return lanes & (firsts[0] | firsts[1] | firsts[2] | firsts[3] | firsts[4] | firsts[5] |
-                    firsts[6] | firsts[7]);
+    Four halves = (Four)firsts;
+    uint64_t both = halves[0] | halves[1] | halves[2] | halves[3];
+    return lanes & (both | both >> 32);
 }
 
 /* For lanes within 32 sectors of each other. An idle one points where the first does. */
-VECTORISED static uint32_t near_sectors(const Pattern *pattern, int32_t from_start) {
+INLINE uint32_t near_sectors(const Pattern *pattern, int32_t from_start) {
     uint32_t touched = 0;
     FOR_LANES (lane)
         touched |= 1U << ((pattern->delta[lane] + from_start) >> SECTOR_BITS);
     return __builtin_popcount(touched);
 }
 
-uint32_t geometry_sectors(const Pattern *pattern, uint64_t address) {
+VECTORISED static uint32_t sectors_of(const Pattern *pattern, uint64_t address) {
     int32_t skew = (int32_t)(address % (1 << SECTOR_BITS));
     int64_t start = ((int64_t)pattern->low + skew) & -(1 << SECTOR_BITS);
     if ((int64_t)pattern->high + skew - start < WARP_SIZE << SECTOR_BITS)
@@ -40,6 +48,10 @@ uint32_t geometry_sectors(const Pattern *pattern, uint64_t address) {
     FOR_LANES (lane)
         sectors[lane] = (pattern->delta[lane] + skew) >> SECTOR_BITS;
     return __builtin_popcount(distinct(sectors, pattern->lanes));
+}
+
+uint32_t geometry_sectors(const Pattern *pattern, uint64_t address) {
+    return sectors_of(pattern, address);
 }
 
 /* True if each lane has the address of the lane `step` away, wherever both are active. */

@@ -82,10 +82,17 @@ typedef struct {
     Order answer;
 } SignalList;
 
+/* For each of some neighbouring words: 1 + an index into `channels`, or 0. */
 typedef struct {
-    Map numbers;       /* 1 + an index into `channels`, by address */
-    uint32_t *by_word; /* the same for shared memory, by the word's place in it */
+    uint32_t numbers[WARP_SIZE];
+} ChannelRow;
+
+typedef struct {
+    Map row_numbers; /* 1 + an index into `rows`, by address */
+    VECTOR(ChannelRow) rows;
+    uint32_t *by_word; /* the numbers for shared memory, by the word's place in it */
     VECTOR(Seen) channels;
+    uint64_t lowest, highest; /* of their addresses */
 } Channels;
 
 /* Those of a whole launch, whose blocks then run on one host thread. */

@@ -134,14 +134,19 @@ static void word(Finding *finding, const Visit *visit, Record earlier, const cha
 /* What mends a race within a block does not mend one between blocks, so the latter is shown. */
 enum { RANK_IN_BLOCK, RANK_BETWEEN_BLOCKS, RANK_NO_FENCE };
 
-void race_report(const Visit *visit, Record earlier, Order order) {
-    Warp *warp = visit->warp;
-    Speculation *speculation = visit->block->races->speculation;
+/* False if the launch is to run again first, with no short cuts. */
+static bool is_weighed(Speculation *speculation) {
     if (!speculation->weighs_races) {
         speculation->weighs_races = true;
         speculation_fail(speculation, true);
     }
-    if (speculation->has_failed)
+    return !speculation->has_failed;
+}
+
+void race_report(const Visit *visit, Record earlier, Order order) {
+    Warp *warp = visit->warp;
+    Speculation *speculation = visit->block->races->speculation;
+    if (!is_weighed(speculation))
         return;
     Record read = writes(earlier) ? visit->record : earlier;
     Record write = writes(earlier) ? earlier : visit->record;
@@ -173,9 +178,12 @@ void race_report_weak(const Visit *visit, Record earlier, Order order) {
     Warp *warp = visit->warp;
     if (module_is_parallel_library(warp->worker->run->kernel->module, warp->now.op->ptx->location))
         return;
+    Speculation *speculation = visit->block->races->speculation;
+    if (speculation->facts->signals && !is_weighed(speculation))
+        return;
     Finding *finding =
-        tentative_open(visit->block->races->speculation, FINDING_RACE, true,
-                       site_at(warp, visit->touch->site), site_at(warp, earlier.site));
+        tentative_open(speculation, FINDING_RACE, true, site_at(warp, visit->touch->site),
+                       site_at(warp, earlier.site));
     if (!finding)
         return;
     bool is_shuffle = order == ORDER_BY_SHUFFLE;

@@ -135,7 +135,8 @@ static void check_access(RaceBlock *block, Warp *warp, const Access *access, Sha
         touch.lanes = pair_load_and_use(block, warp, touch.lanes);
     if (touch.kind == TOUCH_READ && access->pattern->shape == SHAPE_UNIFORM)
         touch.lanes = spokesmen(block, warp, touch.lanes);
-    if (op->ordering.is_strong && block->clocks.threads) {
+    if (op->ordering.is_strong && block->clocks.threads &&
+        !(op->kind == OP_ATOMIC && access->region->array && races_skip_tickets(block->races))) {
         touch_and_signal(block, warp, touch);
     } else if (op->kind == OP_STORE) {
         Lanes unlocking = signals_unlocking(&block->clocks, warp, access);

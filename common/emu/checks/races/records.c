@@ -7,6 +7,7 @@
 #define RECORD_ONE(field) ((Record){.field = 1}.bits)
 #define RECORD_NEXT_LANE RECORD_ONE(thread)
 #define RECORD_WHO ((Record){.thread = 1023, .block = RECORD_BLOCKS - 1}.bits)
+#define RECORD_WARP ((Record){.thread = 1024 - WARP_SIZE, .block = RECORD_BLOCKS - 1}.bits)
 #define RECORD_KIND ((Record){.kind = 7}.bits)
 #define RECORD_BYTES ((Record){.bytes = 15}.bits)
 
@@ -131,7 +132,7 @@ static inline unsigned choose_victim(const Cell *cell, Record later) {
     return victim;
 }
 
-static void visit_cell(Visit *visit, unsigned lane, int64_t offset, Record later, Cell *cell) {
+OUT_OF_LINE void visit_cell(Visit *visit, unsigned lane, int64_t offset, Record later, Cell *cell) {
     visit->lane = lane;
     visit->offset = offset;
     visit->record = later;
@@ -160,17 +161,35 @@ static inline bool absorb(Record *only, Record later) {
     return only->kind == TOUCH_WRITE && only->time == later.time;
 }
 
-/* Many threads read one word, or add to it atomically: the first two and last two are kept. */
-static inline bool join_crowd(Cell *cell, Record later) {
-    uint64_t differs = 0;
-    for (unsigned i = 0; i < CELL_RECORDS; i++)
-        differs |= cell->records[i].bits ^ later.bits;
-    if (differs & (RECORD_KIND | RECORD_BYTES) || is_plain_write(later) ||
-        later.kind == TOUCH_BLOCK_ATOMIC)
+static inline bool forms_crowd(Record record) {
+    return !is_plain_write(record) && record.kind != TOUCH_BLOCK_ATOMIC;
+}
+
+/* Many threads read one word, or add to it atomically: the first and the latest are kept. So they
+ * are where the word was first set by their own warp, before a __syncwarp at the time `synced`. */
+static inline bool join_crowd(Cell *cell, Record later, uint32_t synced) {
+    Record *records = cell->records;
+    const uint64_t alike = RECORD_KIND | RECORD_BYTES;
+    if ((records[0].bits ^ later.bits) & alike &&
+        (records[0].kind != TOUCH_WRITE || (records[0].bits ^ later.bits) & RECORD_WARP ||
+         records[0].time >= synced))
         return false;
-    if ((cell->records[CELL_RECORDS - 1].bits ^ later.bits) & RECORD_WHO)
-        cell->records[CELL_RECORDS - 2] = cell->records[CELL_RECORDS - 1];
-    cell->records[CELL_RECORDS - 1] = later;
+    if (!(((records[1].bits ^ later.bits) | (records[2].bits ^ later.bits) |
+           (records[3].bits ^ later.bits)) &
+          alike)) {
+        records[2].bits =
+            (records[3].bits ^ later.bits) & RECORD_WHO ? records[3].bits : records[2].bits;
+        records[3] = later;
+        return true;
+    }
+    if (records[3].bits || !((records[0].bits ^ later.bits) & (alike | RECORD_WHO)))
+        return false;
+    unsigned place = 1;
+    for (; records[place].bits; place++)
+        if ((records[place].bits ^ later.bits) & alike)
+            return false;
+    place -= place > 1 && !((records[place - 1].bits ^ later.bits) & RECORD_WHO);
+    records[place] = later;
     return true;
 }
 
@@ -233,7 +252,7 @@ static bool touch_global_row(const Visit *visit, uint64_t first) {
     return is_done;
 }
 
-static void touch_global(Visit *visit, uint64_t first) {
+OUT_OF_LINE void touch_global(Visit *visit, uint64_t first) {
     if (touch_global_row(visit, first))
         return;
     const Touch *touch = visit->touch;
@@ -252,9 +271,11 @@ static void touch_global(Visit *visit, uint64_t first) {
         }
         for (uint64_t offset = begin; offset < begin + size; offset += 4) {
             size_t word = offset % RECORD_PAGE_BYTES / 4;
-            if ((page->cells || !absorb(&page->firsts[word], record)) &&
-                (!join_crowd(&cells_of(visit->block, page)[word], record) || touch->before))
-                visit_cell(visit, lane, (int64_t)offset, record, &page->cells[word]);
+            if (!page->cells && absorb(&page->firsts[word], record))
+                continue;
+            Cell *cell = &cells_of(visit->block, page)[word];
+            if (!forms_crowd(record) || touch->before || !join_crowd(cell, record, 0))
+                visit_cell(visit, lane, (int64_t)offset, record, cell);
         }
     }
     switch_page(page, NULL, needs_lock);
@@ -288,6 +309,46 @@ static bool holds_one_each(const uint32_t *tags, uint32_t tag) {
     return !differs;
 }
 
+INLINE void touch_shared_lanes(Visit *visit, uint64_t first, uint32_t size) {
+    const RaceBlock *block = visit->block;
+    const int32_t *delta = visit->touch->delta;
+    uint32_t *tags = block->tags, tag = 2 * block->interval;
+    Record *firsts = block->firsts;
+    Cell *cells = block->cells;
+    uint32_t start = visit->touch->region->array->offset, base = start + visit->touch->offset;
+    uint64_t bytes = size < 4 ? (1U << size) - 1 : 15;
+    bool may_join = forms_crowd((Record){.bits = first});
+    uint32_t synced = visit->touch->before ? 0 : block->clocks.warps[visit->warp->index].synced.all;
+    FOR_EACH_LANE (lane, visit->touch->lanes) {
+        uint32_t begin = base + delta[lane];
+        Record record = {.bits = first + lane * RECORD_NEXT_LANE +
+                                 (size < 4 ? bytes << begin % 4 : bytes)};
+        for (uint32_t i = 0, word = begin / 4; i < (size + 3) / 4; i++, word++) {
+            if (tags[word] != tag + 1) {
+                if (tags[word] != tag) {
+                    firsts[word] = record;
+                    tags[word] = tag;
+                    continue;
+                }
+                if (absorb(&firsts[word], record))
+                    continue;
+                cells[word] = (Cell){{firsts[word]}};
+                tags[word] = tag + 1;
+            }
+            if (!may_join || !join_crowd(&cells[word], record, synced))
+                visit_cell(visit, lane, begin + 4 * i - start, record, &cells[word]);
+        }
+    }
+}
+
+OUT_OF_LINE void touch_shared_words(Visit *visit, uint64_t first) {
+    touch_shared_lanes(visit, first, 4);
+}
+
+OUT_OF_LINE void touch_shared_others(Visit *visit, uint64_t first) {
+    touch_shared_lanes(visit, first, visit->touch->size);
+}
+
 static void touch_shared(Visit *visit, uint64_t first) {
     const Touch *touch = visit->touch;
     RaceBlock *block = visit->block;
@@ -303,23 +364,7 @@ static void touch_shared(Visit *visit, uint64_t first) {
         touch_fresh_rows(&block->tags[base / 4], &block->firsts[base / 4], touch->delta, tag,
                          first + bytes))
         return;
-    FOR_EACH_LANE (lane, touch->lanes) {
-        uint32_t begin = base + touch->delta[lane];
-        Record record = {.bits = first + lane * RECORD_NEXT_LANE + (bytes << begin % 4)};
-        for (uint32_t word = begin / 4, at = begin; at < begin + size; at += 4, word++) {
-            if ((block->tags[word] | 1) != tag + 1) {
-                block->firsts[word] = record;
-                block->tags[word] = tag;
-            } else if (block->tags[word] == tag && !absorb(&block->firsts[word], record)) {
-                block->cells[word] = (Cell){{block->firsts[word]}};
-                block->tags[word]++;
-            }
-            if (block->tags[word] != tag && !join_crowd(&block->cells[word], record)) {
-                visit_cell(visit, lane, at - touch->region->array->offset, record,
-                           &block->cells[word]);
-            }
-        }
-    }
+    (size == 4 ? touch_shared_words : touch_shared_others)(visit, first);
 }
 
 void records_touch(RaceBlock *block, Warp *warp, const Touch *touch) {

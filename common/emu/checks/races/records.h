@@ -103,6 +103,12 @@ Lanes harmless_clamps(RaceBlock *block, const Warp *warp, const Touch *touch);
 void race_report(const Visit *visit, Record earlier, Order order);
 void race_report_weak(const Visit *visit, Record earlier, Order order);
 
+/* An atomic in shared memory on which no thread waits mostly hands out places, and orders nothing.
+ * Following each as a signal is slow, so that is left until something seems to be wrong. */
+static inline bool races_skip_tickets(const Races *races) {
+    return !races->speculation->facts->signals_in_shared && !races->speculation->weighs_races;
+}
+
 static inline bool writes(Record record) {
     return record.kind >= TOUCH_WRITE;
 }

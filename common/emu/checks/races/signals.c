@@ -16,7 +16,8 @@ typedef struct Signal {
 } Signal;
 
 static void channels_free(Channels *channels) {
-    map_free(&channels->numbers);
+    map_free(&channels->row_numbers);
+    VECTOR_FREE(channels->rows);
     free(channels->by_word);
     VECTOR_FREE(channels->channels);
 }
@@ -81,15 +82,30 @@ static Channels *channels_for(BlockClocks *clocks, const Warp *warp, const Regio
 static uint64_t number_at(const Channels *channels, const Region *region, int64_t offset) {
     if (region->space == SPACE_SHARED)
         return channels->by_word[(region->array->offset + offset) / 4];
-    return channels ? map_find(&channels->numbers, (region->address + offset) / 4) : 0;
+    uint64_t word = (region->address + offset) / 4;
+    uint64_t row = channels ? map_find(&channels->row_numbers, word / WARP_SIZE) : 0;
+    return row ? channels->rows.items[row - 1].numbers[word % WARP_SIZE] : 0;
+}
+
+static uint32_t *global_number(Channels *channels, uint64_t word) {
+    uint64_t *row = map_slot(&channels->row_numbers, word / WARP_SIZE);
+    if (!*row) {
+        VECTOR_PUSH(channels->rows, (ChannelRow){0});
+        *row = channels->rows.count;
+    }
+    return &channels->rows.items[*row - 1].numbers[word % WARP_SIZE];
 }
 
 static uint64_t open_channel(Channels *channels, const Region *region, int64_t offset) {
+    uint64_t address = region->address + offset;
     VECTOR_PUSH(channels->channels, (Seen){0});
     if (region->space == SPACE_SHARED)
         channels->by_word[(region->array->offset + offset) / 4] = channels->channels.count;
     else
-        *map_slot(&channels->numbers, (region->address + offset) / 4) = channels->channels.count;
+        *global_number(channels, address / 4) = channels->channels.count;
+    bool is_first = channels->channels.count == 1;
+    channels->lowest = is_first || address < channels->lowest ? address : channels->lowest;
+    channels->highest = is_first || address > channels->highest ? address : channels->highest;
     return channels->channels.count;
 }
 
@@ -171,8 +187,12 @@ void signals_send(BlockClocks *clocks, const Warp *warp, unsigned lane, const Re
 Lanes signals_unlocking(BlockClocks *clocks, const Warp *warp, const Access *access) {
     const Channels *channels =
         clocks->fenced[SCOPE_BLOCK] ? channels_for(clocks, warp, access->region) : NULL;
+    uint64_t begin = access->region->address + access->offset + access->pattern->low;
+    if (!channels || !channels->channels.count || begin / 4 > channels->highest / 4 ||
+        (begin + access->pattern->span) / 4 < channels->lowest / 4)
+        return 0;
     Lanes unlocking = 0;
-    FOR_EACH_LANE (lane, channels ? access->pattern->lanes : 0) {
+    FOR_EACH_LANE (lane, access->pattern->lanes) {
         int64_t offset = access->offset + access->pattern->delta[lane];
         bool has_fenced = clocks->threads[thread_of(warp, lane)].fenced[SCOPE_BLOCK];
         unlocking |= (Lanes)(has_fenced && number_at(channels, access->region, offset)) << lane;

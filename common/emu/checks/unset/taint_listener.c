@@ -18,8 +18,7 @@ static bool has_unset(const Tainter *self, const Warp *warp, const Region *regio
         ->unset_bytes[region->array - warp->worker->run->kernel->shared.items];
 }
 
-static void accessed(void *context, Warp *warp, const Access *access) {
-    Tainter *self = context;
+OUT_OF_LINE void follow_access(Tainter *self, Warp *warp, const Access *access) {
     const Op *op = warp->now.op;
     const Region *region = access->region;
     if (op->kind == OP_USE)
@@ -46,6 +45,19 @@ static void accessed(void *context, Warp *warp, const Access *access) {
         taint_racy_load(self, warp, access);
     else if (op->kind == OP_STORE || op->kind == OP_ATOMIC)
         taint_racy_write(self, warp, access->pattern->lanes, access);
+}
+
+/* Mostly a warp with no taint touches memory with none. */
+static void accessed(void *context, Warp *warp, const Access *access) {
+    Tainter *self = context;
+    const Op *op = warp->now.op;
+    const Region *region = access->region;
+    const UnsetState *state = self->targets[op->pattern];
+    bool is_clean = region->array
+                        ? !has_unset(self, warp, region) && !op->ordering.is_async
+                        : state && state->allocation == region->allocation && !state->codes;
+    if (!is_clean || warp->watchers || self->speculation->racy_loads.stage != RACY_LOADS_SOUGHT)
+        follow_access(self, warp, access);
 }
 
 static bool accepts_series(void *context, const Warp *warp, const Access *access) {

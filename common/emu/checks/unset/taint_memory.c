@@ -164,6 +164,12 @@ VECTORISED static bool may_hold_unset(const uint8_t *first, const Pattern *patte
             differs |= first[i] ^ BYTE_SET;
         return differs;
     }
+    if (size == 4) {
+        uint32_t words = 0;
+        FOR_LANES (lane) /* an idle lane points where the first does */
+            words |= *(const uint32_t *)(first + pattern->delta[lane]) ^ FOUR_SET;
+        return words;
+    }
     FOR_EACH_LANE (lane, pattern->lanes)
         differs |= count_unset(first + pattern->delta[lane], size);
     return differs;
@@ -179,13 +185,19 @@ VECTORISED static uint32_t mark_set(uint8_t *first, const Pattern *pattern, uint
         }
         return count;
     }
+    if (size == 4) { /* with no branch on what each word held, which the host cannot foresee */
+        uint32_t old[WARP_SIZE];
+        FOR_LANES (lane) {
+            uint32_t *word = (uint32_t *)(first + pattern->delta[lane]);
+            old[lane] = *word;
+            *word = FOUR_SET;
+        }
+        for (size_t i = 0; i < sizeof old; i++)
+            count += ((const uint8_t *)old)[i] != BYTE_SET;
+        return count;
+    }
     FOR_EACH_LANE (lane, pattern->lanes) {
         uint8_t *codes = first + pattern->delta[lane];
-        if (size == 4 && *(uint32_t *)codes == 0) {
-            count += 4;
-            *(uint32_t *)codes = FOUR_SET;
-            continue;
-        }
         uint32_t unset = count_unset(codes, size);
         if (unset)
             memset(codes, BYTE_SET, size);
@@ -199,10 +211,11 @@ void taint_access(Tainter *self, Warp *warp, const Access *access, UnsetState *s
     const Region *region = access->region;
     uint8_t *codes = state ? unset_codes(state, false)
                            : taint_owner(self, region)->shared_codes + region->array->offset;
-    if (codes && op->kind != OP_STORE &&
-        may_hold_unset(codes + access->offset, access->pattern, op->size))
+    bool loads_unset = codes && op->kind != OP_STORE &&
+                       may_hold_unset(codes + access->offset, access->pattern, op->size);
+    if (loads_unset)
         load_lanes(self, warp, access, codes);
-    if (codes && (op->kind == OP_STORE || op->kind == OP_ATOMIC)) {
+    if (op->kind == OP_ATOMIC ? loads_unset : codes && op->kind == OP_STORE) {
         uint32_t newly_set = mark_set(codes + access->offset, access->pattern, op->size);
         if (!state)
             *shared_unset_bytes(self, warp, region) -= newly_set;

@@ -14,7 +14,26 @@ INLINE uint64_t kept_64(int64_t shift) {
     return shift < 64 ? UINT64_MAX : 0;
 }
 
+/* By adding neighbouring bits, since vector units cannot count them. */
+INLINE uint32_t ones_in(uint32_t value) {
+    uint32_t pairs = (value & 0x55555555) + (value >> 1 & 0x55555555);
+    uint32_t fours = (pairs & 0x33333333) + (pairs >> 2 & 0x33333333);
+    return ((fours + (fours >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
+
+/* All the bits from the highest one down. */
+INLINE uint32_t smeared(uint32_t value) {
+    value |= value >> 1;
+    value |= value >> 2;
+    value |= value >> 4;
+    value |= value >> 8;
+    return value | value >> 16;
+}
+
 /* clang-format off */
+VECTOR_HANDLER(count_ones_32, uint32_t, uint32_t, 1, ones_in(a))
+VECTOR_HANDLER(count_leading_zeros_32, uint32_t, uint32_t, 1, ones_in(~smeared(a)))
+VECTOR_HANDLER(find_highest_u32, uint32_t, uint32_t, 1, ones_in(smeared(a)) - 1)
 VECTOR_HANDLER(mov_32, uint32_t, uint32_t, 1, a)
 VECTOR_HANDLER(mov_64, uint64_t, uint64_t, 1, a)
 VECTOR_HANDLER(pack_32, uint32_t, uint32_t, 2, (a & 0xffff) | b << 16)
@@ -228,9 +247,12 @@ static const Row rows[] = {
     {PTX_SHR, BITS_32, ANY_FORM, "T=Tu", &shr_u32, 0},
     {PTX_SHR, BITS_64, ANY_FORM, "T=Tu", &shr_u64, 0},
 
-    {PTX_POPC, BITS_32 | BITS_64, ANY_FORM, "u=T", &count_ones, 0},
-    {PTX_CLZ, BITS_32 | BITS_64, ANY_FORM, "u=T", &count_leading_zeros, 0},
+    {PTX_POPC, BITS_32, ANY_FORM, "u=T", &count_ones_32, 0},
+    {PTX_POPC, BITS_64, ANY_FORM, "u=T", &count_ones, 0},
+    {PTX_CLZ, BITS_32, ANY_FORM, "u=T", &count_leading_zeros_32, 0},
+    {PTX_CLZ, BITS_64, ANY_FORM, "u=T", &count_leading_zeros, 0},
     {PTX_BFIND, BITS_32 | BITS_64, MOD_SHIFTAMT, "u=T", &find_highest, AS_SHIFT},
+    {PTX_BFIND, ONLY(U32), ANY_FORM, "u=T", &find_highest_u32, 0},
     {PTX_BFIND, BITS_32 | BITS_64, ANY_FORM, "u=T", &find_highest, AS_POSITION},
     {PTX_FNS, BITS_32, ANY_FORM, "u=uuu", &find_nth_one, 0},
     {PTX_BREV, BITS_32 | BITS_64, ANY_FORM, "T=T", &reverse, 0},

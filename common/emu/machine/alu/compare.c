@@ -1,10 +1,10 @@
 /* Comparisons, and the instructions that select by them. */
 #include "machine/alu/floats.h"
 
-#define FOUR_BITS(first) 1u << (first), 2u << (first), 4u << (first), 8u << (first)
-static const uint32_t lane_bit[WARP_SIZE] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
-                                             FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
-                                             FOUR_BITS(24), FOUR_BITS(28)};
+#define FOUR_LANES(first) 1u << (first), 2u << (first), 4u << (first), 8u << (first)
+static const uint32_t lane_bit[WARP_SIZE] = {FOUR_LANES(0),  FOUR_LANES(4),  FOUR_LANES(8),
+                                             FOUR_LANES(12), FOUR_LANES(16), FOUR_LANES(20),
+                                             FOUR_LANES(24), FOUR_LANES(28)};
 
 /* A comparison is the set of the relations for which it holds. */
 enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8, ORDERED = 7, RELATIONS = 15 };
@@ -12,18 +12,46 @@ enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8, ORDERED = 7, RELATIONS =
 /* Swapping the operands and inverting the result make every comparison from a few. */
 enum { INVERTED = 1, SWAPPED = 2 };
 
+#define COMPARING_BODY(Type, condition)                                                            \
+    unsigned variant = form_of(operands).variant;                                                  \
+    const Type *all_a = SOURCE(Type, variant / SWAPPED % 2);                                       \
+    const Type *all_b = SOURCE(Type, 1 - variant / SWAPPED % 2);                                   \
+    Lanes holds = 0;                                                                               \
+    FOR_LANES (lane) {                                                                             \
+        const Type a = all_a[lane], b = all_b[lane];                                               \
+        holds |= lane_bit[lane] & -(Lanes)(condition);                                             \
+    }                                                                                              \
+    *RESULT(Lanes, 0) = holds ^ -(variant & INVERTED);
+
 #define COMPARING_HANDLER(name, Type, condition)                                                   \
     HANDLER(name) {                                                                                \
+        COMPARING_BODY(Type, condition)                                                            \
+    }
+
+/* For the commonest. Compilers do not find the instruction that gathers a vector's signs. */
+#ifdef __x86_64__
+#define WORD_COMPARING_HANDLER(name, Type, condition)                                              \
+    static void name##_portable(char *frame, const AluOperands *operands) {                        \
+        COMPARING_BODY(Type, condition)                                                            \
+    }                                                                                              \
+    __attribute__((target("avx2"))) static void name##_avx2(char *frame,                           \
+                                                            const AluOperands *operands) {         \
+        typedef Type Vector __attribute__((vector_size(32), may_alias));                           \
+        typedef float Signs __attribute__((vector_size(32)));                                      \
         unsigned variant = form_of(operands).variant;                                              \
-        const Type *all_a = SOURCE(Type, variant / SWAPPED % 2);                                   \
-        const Type *all_b = SOURCE(Type, 1 - variant / SWAPPED % 2);                               \
+        const Vector *all_a = SOURCE(Vector, variant / SWAPPED % 2);                               \
+        const Vector *all_b = SOURCE(Vector, 1 - variant / SWAPPED % 2);                           \
         Lanes holds = 0;                                                                           \
-        FOR_LANES (lane) {                                                                         \
-            const Type a = all_a[lane], b = all_b[lane];                                           \
-            holds |= lane_bit[lane] & -(Lanes)(condition);                                         \
+        for (unsigned i = 0; i < EIGHTS; i++) {                                                    \
+            const Vector a = all_a[i], b = all_b[i];                                               \
+            holds |= (Lanes)__builtin_ia32_movmskps256((Signs)(condition)) << 8 * i;               \
         }                                                                                          \
         *RESULT(Lanes, 0) = holds ^ -(variant & INVERTED);                                         \
-    }
+    }                                                                                              \
+    static const AluBuilds name = {name##_portable, name##_avx2};
+#else
+#define WORD_COMPARING_HANDLER COMPARING_HANDLER
+#endif
 
 #define SELECTING_HANDLER(name, Type)                                                              \
     HANDLER(name) {                                                                                \
@@ -38,17 +66,17 @@ enum { INVERTED = 1, SWAPPED = 2 };
 
 /* clang-format off */
 COMPARING_HANDLER(equal_16, uint32_t, a << 16 == b << 16)
-COMPARING_HANDLER(equal_32, uint32_t, a == b)
+WORD_COMPARING_HANDLER(equal_32, uint32_t, a == b)
 COMPARING_HANDLER(equal_64, uint64_t, a == b)
 COMPARING_HANDLER(less_s16, uint32_t, (int32_t)(a << 16) < (int32_t)(b << 16))
 COMPARING_HANDLER(less_u16, uint32_t, a << 16 < b << 16)
-COMPARING_HANDLER(less_s32, int32_t, a < b)
-COMPARING_HANDLER(less_u32, uint32_t, a < b)
+WORD_COMPARING_HANDLER(less_s32, int32_t, a < b)
+WORD_COMPARING_HANDLER(less_u32, uint32_t, a < b)
 COMPARING_HANDLER(less_s64, int64_t, a < b)
 COMPARING_HANDLER(less_u64, uint64_t, a < b)
-COMPARING_HANDLER(equal_f32, float, a == b)
-COMPARING_HANDLER(less_f32, float, a < b)
-COMPARING_HANDLER(at_most_f32, float, a <= b)
+WORD_COMPARING_HANDLER(equal_f32, float, a == b)
+WORD_COMPARING_HANDLER(less_f32, float, a < b)
+WORD_COMPARING_HANDLER(at_most_f32, float, a <= b)
 COMPARING_HANDLER(equal_ftz, float, flush(a) == flush(b))
 COMPARING_HANDLER(less_ftz, float, flush(a) < flush(b))
 COMPARING_HANDLER(at_most_ftz, float, flush(a) <= flush(b))

@@ -107,6 +107,9 @@ static Op barrier_op(Lowering *lowering) {
         op.in[2] = lower_source(lowering, &operands[count - 1], TYPE_PRED);
         op.out[0] = lower_target(lowering, &operands[0], instruction->types[0]);
     }
+    const RegisterInfo *number = &lowering->routine->registers.items[op.in[0]];
+    op.is_syncthreads =
+        count == 1 && number->is_constant && !number->value && !ptx_has(instruction, MOD_ARRIVE);
     return op;
 }
 

@@ -151,6 +151,10 @@ static void keep_unshared(Routine *routine) {
     }
 }
 
+static bool shares_slot(const RegisterInfo *info) {
+    return info->is_temporary && !info->is_invariant;
+}
+
 /* Renames each temporary to one whose value is no longer wanted. */
 static void reuse_temporaries(Routine *routine, const Mentions *mentions) {
     const RegisterInfo *registers = routine->registers.items;
@@ -162,14 +166,14 @@ static void reuse_temporaries(Routine *routine, const Mentions *mentions) {
         for (uint32_t i = 0; i <= op->in_count; i++) {
             Register value = op->in[i];
             const PtxIndices *readers = &mentions->readers[value];
-            op->in[i] = registers[value].is_temporary ? renamed[value] : value;
-            if (registers[value].is_temporary && readers->items[readers->count - 1] == index)
+            op->in[i] = shares_slot(&registers[value]) ? renamed[value] : value;
+            if (shares_slot(&registers[value]) && readers->items[readers->count - 1] == index)
                 VECTOR_PUSH(finished, value);
         }
         for (uint32_t i = 0; i < op->out_count; i++) {
             Register value = op->out[i];
             Registers *pool = &spare[registers[value].width / 4];
-            if (registers[value].is_temporary) {
+            if (shares_slot(&registers[value])) {
                 op->out[i] = renamed[value] = pool->count ? pool->items[--pool->count] : value;
                 if (!mentions->readers[value].count)
                     VECTOR_PUSH(finished, value);
@@ -191,7 +195,7 @@ static void reuse_temporaries(Routine *routine, const Mentions *mentions) {
 
 static void lay_out_frame(Routine *routine) {
     Mentions mentions = mentions_find(routine);
-    size_t end = 0;
+    size_t end = SPARE_SLOT + SPARE_BYTES;
     for (uint8_t width = 0; width <= 8; width += 4) {
         for (Register i = 0; i < routine->registers.count; i++) {
             RegisterInfo *info = &routine->registers.items[i];
@@ -210,8 +214,8 @@ static void lay_out_frame(Routine *routine) {
 static void bind_operands(const Routine *routine, Op *op) {
     const RegisterInfo *registers = routine->registers.items;
     op->guard_slot = registers[op_guard(op)].slot;
-    op->unguarded = op_guard(op) == ALWAYS ? op->handler : NULL;
     op->writes_temporaries = true;
+    op->result_width = op->out_count ? registers[op->out[0]].width : 0;
     for (uint32_t i = 0; i < op->in_count; i++)
         if (op->kind == OP_STORE && i > 0)
             op->operands.result[i - 1] = registers[op->in[i]].slot;
@@ -221,6 +225,8 @@ static void bind_operands(const Routine *routine, Op *op) {
         op->operands.result[i] = registers[op->out[i]].slot;
         op->writes_temporaries &= registers[op->out[i]].is_temporary;
     }
+    op->direct[true] = op_guard(op) == ALWAYS && !op->invariants ? op->handler : NULL;
+    op->direct[false] = op->writes_temporaries ? op->direct[true] : NULL;
 }
 
 void assign_slots(Kernel *kernel, Routine *routine) {
@@ -228,7 +234,10 @@ void assign_slots(Kernel *kernel, Routine *routine) {
     if (!kernel->module->keeps_registers)
         find_temporaries(routine, &mentions);
     find_unset(routine);
+    if (!kernel->module->keeps_registers && !routine->index)
+        find_invariants(routine, &mentions);
     number_operations(kernel, routine);
+    find_repeated_addresses(kernel, routine);
     VECTOR_EACH (op, routine->ops)
         if (can_be_in_series(op) && !op->is_follower)
             lead_series(routine, op);
@@ -236,6 +245,10 @@ void assign_slots(Kernel *kernel, Routine *routine) {
     reuse_temporaries(routine, &mentions);
     mentions_free(&mentions);
     lay_out_frame(routine);
-    VECTOR_EACH (op, routine->ops)
+    VECTOR_EACH (op, routine->ops) {
         bind_operands(routine, op);
+        uint32_t successors[2];
+        for (unsigned n = op_ends_block(op) ? op_successors(op, successors) : 0; n-- > 0;)
+            op->successors[n] = &routine->ops.items[successors[n]];
+    }
 }
