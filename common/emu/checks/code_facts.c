@@ -227,6 +227,7 @@ static void study(CodeFacts *facts, const Kernel *kernel, const Routine *routine
     VECTOR_EACH (op, routine->ops) {
         facts->has_floats |= op->kind == OP_ALU && op->ptx->types[0] >= TYPE_F32;
         facts->halves |= halves_stride(routine, &mentions, op);
+        facts->has_mbarriers |= op->kind == OP_LOAD && op->ordering.is_mbarrier;
         facts->has_barriers |= op->kind == OP_BARRIER;
         facts->signals |= op->kind == OP_SYNC && op->offset == SYNC_CLUSTER_ARRIVE;
         facts->signals |= op->kind == OP_ATOMIC ? op->used_elements

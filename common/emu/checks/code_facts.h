@@ -20,6 +20,7 @@ typedef struct {
     bool signals_in_shared; /* and one may wait for that in shared memory */
     bool only_marks;        /* all threads store the same values, some after testing for them */
     bool has_barriers;
+    bool has_mbarriers; /* that it waits at */
     bool has_floats;
     bool halves;   /* it has barriers and a loop that halves or doubles a stride */
     OpFacts ops[]; /* by id */

@@ -38,6 +38,7 @@ typedef struct Speculation {
     RacyLoads racy_loads;
     atomic_bool
         weighs_races; /* there is one, so the race check takes the time to spare harmless ones */
+    atomic_bool records_all_reads; /* see races/phases.h */
     bool seeks_nan;
 
     /* Of this run. */

@@ -40,6 +40,9 @@ typedef struct {
  * 32 by the sign of the result's type. */
 bool alu_choose(const PtxInstruction *instruction, AluChoice *choice);
 
+/* The handler of mad.wide for 32-bit factors. */
+AluHandler *alu_mad_wide(bool is_signed);
+
 /* What an atom or red instruction leaves in memory that held `old`. */
 typedef uint64_t AtomicHandler(uint64_t old, uint64_t b, uint64_t c);
 

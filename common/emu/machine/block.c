@@ -41,14 +41,7 @@ void block_start(Worker *worker, Block *block, uint64_t number) {
     for (uint32_t i = 0; i < block->warp_count; i++)
         block->warps[i].watchers = worker->subscribers.always_watching;
     NOTIFY(worker, block_started, block);
-    for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
-        uint32_t lanes = thread_count(run->launch) - warp->index * WARP_SIZE;
-        warp->alive = lanes >= WARP_SIZE ? ALL_LANES : (1U << lanes) - 1;
-        warp->now.frame = NULL;
-        warp->polled = warp->last_polled = warp->host_polled_at = warp->turns = 0;
-        warp->cluster_arrived = warp->registers = 0;
-        frame_enter(warp, run->kernel->routines.items[0], warp->alive);
-    }
+    frame_start_warps(block);
 }
 
 /* A loop's test is on the line of its `for` or `while`: at its end once optimised, else at its

@@ -29,7 +29,9 @@ enum { STACK_LIMIT = (1 << LOCAL_FIELD_BITS) - 1, CALL_DEPTH_LIMIT = 1024 };
 enum { STACK_ALIGNMENT = 16, ALLOCA_BYTES = 8 << 10 };
 
 typedef uint32_t Register;
-enum { SPARE_SLOT = 0, SPARE_BYTES = 8 * WARP_SIZE }; /* room for a result, before the registers */
+
+/* Before a frame's registers come room for a result, and the lanes that are running. */
+enum { SPARE_SLOT = 0, RUNNING_SLOT = 8 * WARP_SIZE, FIRST_SLOT = RUNNING_SLOT + sizeof(Lanes) };
 enum { ALWAYS = 0 }; /* register 0 is a predicate that is true in every lane */
 
 typedef struct {
@@ -105,10 +107,23 @@ typedef struct {
     int32_t low, high; /* their offsets, from the leader's */
 } Series;
 
+struct Op;
+struct Warp;
+typedef void AccessHandler(struct Warp *warp, const struct Op *op, char *registers, Lanes lanes);
+
+/* One call in a run. The last has no handler, and names the operation that follows the run. */
+typedef struct {
+    AluHandler *handler;
+    union {
+        AluOperands operands;
+        const struct Op *end;
+    };
+} Calculation;
+
 typedef struct Op {
     /* What the inner loop reads comes first. */
-    AluHandler
-        *direct[2];       /* `handler`, if it may write every lane: in part of a warp, and in all */
+    /* If a run of arithmetic starts here: for part of a frame's lanes, and for all of them. */
+    const Calculation *run[2];
     AluOperands operands; /* for an access: source[0] is the address, result[] the elements */
     Slot guard_slot;
     Lanes guard_flip; /* ALL_LANES for @!p */
@@ -120,11 +135,10 @@ typedef struct Op {
     Ordering ordering;
     uint8_t used_elements; /* of a load: those that are certain to be used */
 
-    uint8_t result_width; /* of out[0] */
     bool is_follower;     /* in another load's Series */
     bool repeats_address; /* of the last access with its pattern, in this basic block */
     bool is_syncthreads;  /* an OP_BARRIER for the whole block, with number 0 and no result */
-    uint8_t invariants;   /* so many operations from this one on were run when the frame was made */
+    bool is_invariant; /* it was run when the frame was made */
 
     uint32_t id; /* among all of the kernel's operations */
     uint32_t pattern;
@@ -138,6 +152,7 @@ typedef struct Op {
 
     Series series;
     AluHandler *handler;
+    AccessHandler *access; /* from OP_LOAD to OP_USE */
     AtomicHandler *atomic[2];      /* in shared memory, and in global */
     const PtxInstruction *ptx;     /* what it came from */
     const struct MatrixOp *matrix; /* of a tensor-core OP_COLLECTIVE: see matrix/matrix.h */
@@ -197,6 +212,8 @@ struct Kernel {
     bool names_grid;      /* it asks for the workspace of grid.sync(), and traps if there is none */
     bool irreversible;    /* it uses the heap or writes surfaces, which cannot be rolled back */
 };
+
+AccessHandler *access_choose(const Op *op);
 
 static inline bool op_ends_block(const Op *op) {
     return op->kind >= OP_JUMP;

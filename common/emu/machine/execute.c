@@ -18,15 +18,6 @@ static void compute_some_lanes(Frame *frame, const Op *op, Lanes lanes) {
     }
 }
 
-/* The same for one result, which is made in the frame's spare register. */
-INLINE void compute_aside(char *registers, const Op *op, Lanes lanes) {
-    AluOperands operands = op->operands;
-    operands.result[0] = SPARE_SLOT;
-    op->handler(registers, &operands);
-    lanes_blend(registers + op->operands.result[0], registers + SPARE_SLOT, op->result_width,
-                lanes);
-}
-
 static void set_result(Warp *warp, Lanes lanes, uint64_t value) {
     frame_fill(warp->now.frame, warp->now.op->out[0], value, lanes);
 }
@@ -103,16 +94,16 @@ INLINE Lanes guarded(const char *registers, const Op *op, Lanes lanes) {
 }
 
 /* Any operation but one that ends a basic block. */
-static void execute_one(Warp *warp, Lanes active) {
+OUT_OF_LINE void execute_one(Warp *warp, Lanes active) {
     const Op *op = warp->now.op;
     Frame *frame = warp->now.frame;
     const Pattern *pattern = &warp->worker->patterns[op->pattern];
-    if (!active || op->invariants)
+    if (!active || op->is_invariant)
         return;
     if (op->is_follower && pattern->cleared)
         load_follower(frame->registers, op, pattern);
-    else if (op->kind >= OP_LOAD && op->kind <= OP_USE)
-        access_execute(warp, active);
+    else if (op->access)
+        op->access(warp, op, frame->registers, active);
     else if (op->kind != OP_ALU)
         execute_rare(warp, active);
     else if (active == frame->lanes || op->writes_temporaries)
@@ -123,7 +114,7 @@ static void execute_one(Warp *warp, Lanes active) {
 
 /* This and the next run from `op` to the operation that ends the basic block, and return the lanes
  * whose guard holds there. */
-static Lanes execute_watched(Warp *warp, const Op *op) {
+OUT_OF_LINE Lanes execute_watched(Warp *warp, const Op *op) {
     for (;; op++) {
         warp->now.op = op;
         Lanes active = guarded(warp->now.frame->registers, op, warp->now.lanes);
@@ -135,30 +126,38 @@ static Lanes execute_watched(Warp *warp, const Op *op) {
     }
 }
 
-INLINE Lanes execute_block(Warp *warp, const Op **at, char *registers, Lanes lanes,
-                           size_t is_whole) {
+/* Returns the first operation from `op` on that is not in a run of arithmetic. */
+INLINE const Op *execute_run(const Op *op, char *registers, size_t is_whole) {
+    const Calculation *next = op->run[is_whole];
+    if (!next)
+        return op;
+    for (; next->handler; next++)
+        next->handler(registers, &next->operands);
+    return next->end;
+}
+
+/* The heart of a tiled kernel. Returns the first operation that is neither. */
+VECTORISED static const Op *execute_followers_and_runs(const Op *op, char *registers,
+                                                       const Pattern *patterns, size_t is_whole) {
+    while (op->is_follower && patterns[op->pattern].cleared) {
+        load_follower(registers, op, &patterns[op->pattern]);
+        op = execute_run(op + 1, registers, is_whole);
+    }
+    return op;
+}
+
+INLINE Lanes execute_block(Warp *warp, const Op **at, char *registers, size_t is_whole) {
     const Op *op = *at;
     for (; !warp->watchers; op++) {
-        for (;; op++) {
-            for (; op->direct[is_whole]; op++)
-                op->direct[is_whole](registers, &op->operands);
-            if (op_ends_block(op)) {
-                *at = warp->now.op = op;
-                return guarded(registers, op, lanes);
-            }
-            if (op->is_follower && warp->worker->patterns[op->pattern].cleared)
-                load_follower(registers, op, &warp->worker->patterns[op->pattern]);
-            else if (op->invariants)
-                op += op->invariants - 1;
-            else if (op->kind == OP_ALU && op->out_count == 1)
-                compute_aside(registers, op, guarded(registers, op, lanes));
-            else
-                break;
-        }
-        warp->now.op = op;
-        Lanes active = guarded(registers, op, lanes);
-        if (active && op->kind >= OP_LOAD && op->kind <= OP_USE)
-            access_execute(warp, active);
+        op = execute_run(op, registers, is_whole);
+        if (__builtin_expect(op->is_follower, 0))
+            op = execute_followers_and_runs(op, registers, warp->worker->patterns, is_whole);
+        *at = warp->now.op = op;
+        Lanes active = guarded(registers, op, warp->now.lanes);
+        if (op_ends_block(op))
+            return active;
+        if (op->access && active)
+            op->access(warp, op, registers, active);
         else
             execute_one(warp, active);
     }
@@ -173,7 +172,7 @@ static const char *trap_cause(const Run *run) {
 }
 
 /* For the operations after which another path, or none, may be the one to run. */
-static void leave_path(Warp *warp) {
+OUT_OF_LINE void leave_path(Warp *warp) {
     unsigned lane = __builtin_ctz(warp->now.lanes);
     switch (warp->now.op->kind) {
     case OP_BARRIER:
@@ -189,9 +188,6 @@ static void leave_path(Warp *warp) {
         break;
     case OP_RETURN:
         frame_return(warp);
-        break;
-    case OP_EXIT:
-        frame_exit(warp);
         break;
     case OP_TRAP:
         warp_problem(warp, (Problem){PROBLEM_TRAP, FAULT_TRAP, .lane = lane,
@@ -212,7 +208,7 @@ static bool is_spinning(Warp *warp) {
 }
 
 /* The lanes that are further ahead wait. Returns where those that go on are. */
-static const Op *diverge(Warp *warp, const Op *branch, Lanes taken, const Op **limit) {
+INLINE const Op *diverge(Warp *warp, const Op *branch, Lanes taken, const Op **limit) {
     Path *now = &warp->now;
     const Op *behind = branch->successors[false], *ahead = branch->successors[true];
     Lanes waiting = taken;
@@ -227,18 +223,19 @@ static const Op *diverge(Warp *warp, const Op *branch, Lanes taken, const Op **l
     return behind;
 }
 
-VECTORISED static Turn run_path(Warp *warp, const Op *limit, uint64_t deadline) {
+Turn execute_path(Warp *warp, const Op *limit, uint64_t deadline) {
     Path *now = &warp->now;
     const Op *next = now->op;
     char *registers = now->frame->registers;
     size_t is_whole = now->lanes == now->frame->lanes;
     Worker *worker = warp->worker;
     bool has_polled = false;
+    *(Lanes *)(registers + RUNNING_SLOT) = now->lanes;
     while (!worker->run->stopped) {
         if (warp->block->instructions >= deadline)
             return has_polled ? TURN_POLLING : TURN_TIMED_OUT;
         const Op *end = next;
-        Lanes taken = execute_block(warp, &end, registers, now->lanes, is_whole);
+        Lanes taken = execute_block(warp, &end, registers, is_whole);
         warp->block->instructions += end->cost;
         NOTIFY_TAKERS(worker->subscribers.of_flows, warp, taken);
 
@@ -247,9 +244,13 @@ VECTORISED static Turn run_path(Warp *warp, const Op *limit, uint64_t deadline) 
             next = end->successors[true];
         } else if (end->kind == OP_BRANCH && taken) {
             next = diverge(warp, end, taken, &limit);
+            *(Lanes *)(registers + RUNNING_SLOT) = now->lanes;
             is_whole = false;
         } else if (end->is_syncthreads) {
             barrier_wait(warp, end, 0, 0);
+            break;
+        } else if (end->kind == OP_EXIT) {
+            frame_exit(warp);
             break;
         } else if (end->kind > OP_BRANCH &&
                    !(end->kind == OP_COLLECTIVE && collective_at_once(warp))) {
@@ -269,8 +270,4 @@ VECTORISED static Turn run_path(Warp *warp, const Op *limit, uint64_t deadline) 
         }
     }
     return TURN_DONE;
-}
-
-Turn execute_path(Warp *warp, const Op *limit, uint64_t deadline) {
-    return run_path(warp, limit, deadline);
 }

@@ -108,29 +108,20 @@ INLINE void set_special(const Warp *warp, uint32_t *values, PtxSpecial which) {
 }
 
 /* Written as wide as they will be read, or the host stalls. */
-VECTORISED static void set_specials(const Warp *warp, Frame *frame, size_t begin, size_t end) {
+INLINE void set_specials(const Warp *warp, Frame *frame, size_t begin, size_t end) {
     const SpecialInput *inputs = frame->routine->specials.items;
     for (size_t i = begin; i < end; i++)
         set_special(warp, frame_register(frame, inputs[i].target), inputs[i].special);
 }
 
-static Frame *kernel_frame(Warp *warp, const Routine *routine) {
-    if (warp->kernel_frame)
-        return warp->kernel_frame;
-    Frame *frame = warp->kernel_frame = frame_new(warp->worker, routine);
+OUT_OF_LINE Frame *kernel_frame_new(Warp *warp, const Routine *routine) {
+    Frame *frame = frame_new(warp->worker, routine);
     set_specials(warp, frame, 0, routine->invariant_specials);
     VECTOR_EACH (op, routine->ops)
-        if (op->invariants && op->kind == OP_PARAMETER)
+        if (op->is_invariant && op->kind == OP_PARAMETER)
             access_parameter(warp->worker->run, frame, op, ALL_LANES);
-        else if (op->invariants)
+        else if (op->is_invariant)
             op->handler(frame->registers, &op->operands);
-    return frame;
-}
-
-static Frame *spare_frame(Worker *worker, const Routine *routine) {
-    Frame **spare = &worker->spare_frames[routine->index];
-    Frame *frame = *spare ? *spare : frame_new(worker, routine);
-    *spare = frame->next_spare;
     return frame;
 }
 
@@ -144,26 +135,10 @@ static void clear_stack(Warp *warp, const Frame *frame) {
         lanes_copy(warp->stack[row], junk, 4, frame->lanes);
 }
 
-/* Pushes a frame on `warp->now`'s, if it has one, and makes a path at its start. */
-Frame *frame_enter(Warp *warp, const Routine *routine, Lanes lanes) {
-    Frame *caller = warp->now.frame;
-    uint32_t stack_begin = caller ? caller->stack_begin + caller->routine->stack_bytes : 0;
-    if (caller &&
-        (caller->depth == CALL_DEPTH_LIMIT || stack_begin + routine->stack_bytes > STACK_LIMIT)) {
-        warp_problem(warp, (Problem){PROBLEM_STACK_OVERFLOW, FAULT_STACK_OVERFLOW,
-                                     .lane = __builtin_ctz(lanes)});
-        return NULL;
-    }
-    Frame *frame = caller ? spare_frame(warp->worker, routine) : kernel_frame(warp, routine);
+/* Makes a path at the frame's start. */
+INLINE void begin(Warp *warp, Frame *frame, Lanes lanes) {
+    const Routine *routine = frame->routine;
     frame->lanes = lanes;
-    frame->caller = caller;
-    frame->stack_begin = stack_begin;
-    if (caller) {
-        frame->call = warp->now.op;
-        frame->depth = caller->depth + 1;
-        frame->site = path_site(&warp->now);
-        frame->chain = (caller->chain + frame->call->ptx->location) * 0x9e3779b97f4a7c15U;
-    }
     set_specials(warp, frame, routine->invariant_specials, routine->specials.count);
     VECTOR_EACH (unset, routine->unset) {
         size_t width = frame_width(frame, *unset);
@@ -173,6 +148,47 @@ Frame *frame_enter(Warp *warp, const Routine *routine, Lanes lanes) {
         clear_stack(warp, frame);
     warp_add_path(warp, (Path){routine->ops.items, frame, lanes, PATH_READY});
     NOTIFY(warp->worker, entered, warp, frame);
+}
+
+VECTORISED static void begin_block(Block *block) {
+    const Run *run = block->warps->worker->run;
+    const Routine *routine = run->kernel->routines.items[0];
+    uint32_t threads = thread_count(run->launch);
+    for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        warp->alive = threads >= WARP_SIZE ? ALL_LANES : (1U << threads) - 1;
+        threads -= WARP_SIZE;
+        warp->now.frame = NULL;
+        warp->polled = warp->last_polled = warp->host_polled_at = warp->turns = 0;
+        warp->cluster_arrived = warp->registers = 0;
+        if (!warp->kernel_frame)
+            warp->kernel_frame = kernel_frame_new(warp, routine);
+        begin(warp, warp->kernel_frame, warp->alive);
+    }
+}
+
+void frame_start_warps(Block *block) {
+    begin_block(block);
+}
+
+/* Pushes a frame on `warp->now`'s. NULL if there is no room. */
+VECTORISED static Frame *enter(Warp *warp, const Routine *routine) {
+    Frame *caller = warp->now.frame;
+    uint32_t stack_begin = caller->stack_begin + caller->routine->stack_bytes;
+    if (caller->depth == CALL_DEPTH_LIMIT || stack_begin + routine->stack_bytes > STACK_LIMIT) {
+        warp_problem(warp, (Problem){PROBLEM_STACK_OVERFLOW, FAULT_STACK_OVERFLOW,
+                                     .lane = __builtin_ctz(warp->now.lanes)});
+        return NULL;
+    }
+    Frame **spare = &warp->worker->spare_frames[routine->index];
+    Frame *frame = *spare ? *spare : frame_new(warp->worker, routine);
+    *spare = frame->next_spare;
+    frame->caller = caller;
+    frame->stack_begin = stack_begin;
+    frame->call = warp->now.op;
+    frame->depth = caller->depth + 1;
+    frame->site = path_site(&warp->now);
+    frame->chain = (caller->chain + frame->call->ptx->location) * 0x9e3779b97f4a7c15U;
+    begin(warp, frame, warp->now.lanes);
     return frame;
 }
 
@@ -222,7 +238,7 @@ static void call(Warp *warp, uint64_t address) {
     bool exists = index < ptx->functions.count && address == function_address(index);
     const Routine *routine = exists ? kernel->routine_of[index] : NULL;
     if (routine && routine->index) {
-        Frame *frame = frame_enter(warp, routine, now->lanes);
+        Frame *frame = enter(warp, routine);
         for (uint32_t i = 0; frame && i < routine->parameters.count && i + 1 < now->op->in_count;
              i++)
             pass(warp, now->frame, now->op->in[i + 1], frame, routine->parameters.items[i]);

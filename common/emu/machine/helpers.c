@@ -95,3 +95,17 @@ void helper_zero_if(char *frame, const AluOperands *operands) {
     FOR_LANES (lane)
         RESULT(uint32_t, 0)[lane] = (zero >> lane & 1) ? 0 : operands->mode;
 }
+
+#define BLEND(name, width)                                                                         \
+    VECTORISED static void name(char *frame, const AluOperands *operands) {                        \
+        Lanes lanes = *(const Lanes *)(frame + RUNNING_SLOT) & (*SOURCE(Lanes, 1) ^ operands->mode); \
+        lanes_blend(RESULT(void, 0), SOURCE(void, 0), width, lanes);                               \
+    }
+
+BLEND(blend_predicate, 0)
+BLEND(blend_32, 4)
+BLEND(blend_64, 8)
+
+AluHandler *helper_blend(unsigned width) {
+    return width == 8 ? blend_64 : width ? blend_32 : blend_predicate;
+}

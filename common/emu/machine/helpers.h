@@ -21,4 +21,7 @@ AluHandler helper_in_space; /* the address in source 0 lies in PtxSpace `mode` o
 AluHandler helper_to_window; /* a shared address, made generic */
 AluHandler helper_zero_if;   /* source 0 ? 0 : mode */
 
+/* Copies source 0, of this width, in the running lanes for which source 1 differs from `mode`. */
+AluHandler *helper_blend(unsigned width);
+
 #endif

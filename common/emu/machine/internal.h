@@ -39,7 +39,7 @@ void warp_note_poll(Warp *warp, Lanes lanes);
 Turn execute_path(Warp *warp, const Op *limit, uint64_t deadline);
 
 /* frames.c */
-Frame *frame_enter(Warp *warp, const Routine *routine, Lanes lanes);
+void frame_start_warps(Block *block);
 void frame_call(Warp *warp);
 void frame_return(Warp *warp);
 void frame_exit(Warp *warp);

@@ -16,6 +16,13 @@ static void add_words(Warp *warp, uint8_t *base, const int32_t *delta, Lanes lan
     const Op *op = warp->now.op;
     const uint32_t *amounts = frame_register(warp->now.frame, op->in[1]);
     uint32_t *olds = frame_register(warp->now.frame, op->out[0]);
+    const RegisterInfo *by = &warp->now.frame->routine->registers.items[op->in[1]];
+    if (by->is_constant && op->writes_temporaries && !op->used_elements) {
+        uint32_t amount = by->value;
+        EACH_LANE_DO(lane, lanes, *(uint32_t *)(base + delta[lane]) += amount);
+        warp->worker->changes += amount != 0;
+        return;
+    }
     uint32_t added = 0;
     EACH_LANE_DO(lane, lanes, {
         uint32_t *word = (uint32_t *)(base + delta[lane]), amount = amounts[lane], old = *word;

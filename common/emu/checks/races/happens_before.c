@@ -49,6 +49,20 @@ Order happens_before(const BlockClocks *clocks, const Warp *warp, unsigned lane,
     return signalled > order ? signalled : order;
 }
 
+bool clocks_have_seen_alike(BlockClocks *clocks, const Warp *warp, Lanes lanes) {
+    WarpClock *clock = &clocks->warps[warp->index];
+    if (!clocks->has_seen || !(lanes & ~clock->seen_alike))
+        return true;
+    const ThreadClock *threads = &clocks->threads[thread_of(warp, 0)];
+    Seen first = threads[__builtin_ctz(lanes)].seen;
+    FOR_EACH_LANE (lane, lanes)
+        if (threads[lane].seen.latest != first.latest ||
+            threads[lane].seen.channels != first.channels)
+            return false;
+    clock->seen_alike = lanes;
+    return true;
+}
+
 static void keep_later(uint16_t times[WARP_SIZE], const uint16_t others[WARP_SIZE]) {
     FOR_LANES (i)
         times[i] = others[i] > times[i] ? others[i] : times[i];

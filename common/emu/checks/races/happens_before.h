@@ -120,6 +120,7 @@ void clocks_free(BlockClocks *clocks);
 
 Order happens_before(const BlockClocks *clocks, const Warp *warp, unsigned lane, Record earlier);
 
+bool clocks_have_seen_alike(BlockClocks *clocks, const Warp *warp, Lanes lanes);
 void clocks_meet(BlockClocks *clocks, const Warp *warp, const Meeting *meeting);
 void clocks_arrive(BlockClocks *clocks, const Warp *warp, unsigned barrier);
 void clocks_pass_barrier(BlockClocks *clocks, Block *block, unsigned barrier);

@@ -1,5 +1,5 @@
 /* Turns the machine's events into touches, and moves the clocks. */
-#include "checks/races/records.h"
+#include "checks/races/phases.h"
 
 /* The allocation that a pattern last pointed into. */
 typedef struct {
@@ -66,9 +66,16 @@ static void touch_and_signal(RaceBlock *block, Warp *warp, Touch touch) {
         if (op->kind != OP_STORE && uses_result(block, &warp->now))
             signals_observe(&block->clocks, warp, lane, touch.region, offset);
         touch.lanes = 1U << lane;
-        records_touch(block, warp, &touch);
+        if (!op->ordering.is_mbarrier)
+            records_touch(block, warp, &touch);
         if (op->kind == OP_STORE || op->kind == OP_ATOMIC)
             signals_send(&block->clocks, warp, lane, touch.region, offset);
+    }
+    if (op->ordering.is_mbarrier && lanes) { /* its word races only with its set-up */
+        Lanes ends = (lanes & -lanes) | 1U << (WARP_SIZE - 1 - __builtin_clz(lanes));
+        touch.lanes = touch.is_uniform ? ends : lanes;
+        touch.before = NULL;
+        records_touch(block, warp, &touch);
     }
     if (op->ordering.releases) /* it does not vouch for the reads that follow it */
         clock_advance(&block->clocks.warps[warp->index]);
@@ -98,23 +105,16 @@ static void touch_lanes_as(RaceBlock *block, Warp *warp, Touch *touch, Lanes lan
 
 /* When all the lanes read one word and know the same, the first two and the last two stand for all,
  * as they do in a cell. Once a race has been found, every lane is looked at. */
-static Lanes spokesmen(const RaceBlock *block, const Warp *warp, Lanes lanes) {
+static Lanes spokesmen(RaceBlock *block, const Warp *warp, Lanes lanes) {
     const WarpClock *clock = &block->clocks.warps[warp->index];
     const Speculation *speculation = block->races->speculation;
     if (lanes != ALL_LANES || clock->met.has_groups || clock->synced.has_groups ||
         speculation->weighs_races || speculation->racy_loads.stage != RACY_LOADS_SOUGHT)
         return lanes;
-    uint64_t differs = 0;
-    if (block->clocks.has_seen) {
-        const ThreadClock *threads = &block->clocks.threads[thread_of(warp, 0)];
-        FOR_LANES (lane)
-            differs |= (threads[lane].seen.latest ^ threads->seen.latest) |
-                       (threads[lane].seen.channels ^ threads->seen.channels);
-    }
-    return differs ? lanes : 3 | 3U << (WARP_SIZE - 2);
+    return clocks_have_seen_alike(&block->clocks, warp, lanes) ? 3 | 3U << (WARP_SIZE - 2) : lanes;
 }
 
-static void check_access(RaceBlock *block, Warp *warp, const Access *access, Shadow *recorded) {
+OUT_OF_LINE void check_access(RaceBlock *block, Warp *warp, const Access *access, Shadow *recorded) {
     const Op *op = warp->now.op;
     Touch touch = {access->region,
                    recorded,
@@ -127,13 +127,14 @@ static void check_access(RaceBlock *block, Warp *warp, const Access *access, Sha
                    op->kind == OP_STORE ? op : NULL,
                    .is_rows = op->size == 4 && (access->pattern->shape == SHAPE_LINEAR ||
                                                 access->pattern->shape == SHAPE_ROWS),
-                   .is_linear = op->size == 4 && access->pattern->shape == SHAPE_LINEAR};
+                   .is_linear = op->size == 4 && access->pattern->shape == SHAPE_LINEAR,
+                   .is_uniform = access->pattern->shape == SHAPE_UNIFORM};
     bool is_weighed = block->races->speculation->weighs_races;
     if (is_weighed)
         harmless_note(block, warp, &touch);
     if (op->pairing)
         touch.lanes = pair_load_and_use(block, warp, touch.lanes);
-    if (touch.kind == TOUCH_READ && access->pattern->shape == SHAPE_UNIFORM)
+    if (touch.kind == TOUCH_READ && touch.is_uniform)
         touch.lanes = spokesmen(block, warp, touch.lanes);
     if (op->ordering.is_strong && block->clocks.threads &&
         !(op->kind == OP_ATOMIC && access->region->array && races_skip_tickets(block->races))) {
@@ -209,7 +210,9 @@ static void accessed(void *context, Warp *warp, const Access *access) {
         if (op->ordering.is_mbarrier && op->kind == OP_LOAD &&
             warp->worker->run->cluster_blocks > 1)
             signal_in_cluster(block, warp, access->pattern->lanes, false);
-        if (block->stores_possible)
+        if (block->stores_possible && block->phases && phases_admit(block, warp, access, access->leads))
+            phases_read(block, warp, access);
+        else if (block->stores_possible)
             check_access(block, warp, access, NULL);
         if (op->ordering.is_async)
             async_copies_issue(&block->warps[warp->index].copies, warp, access);
@@ -217,7 +220,9 @@ static void accessed(void *context, Warp *warp, const Access *access) {
 }
 
 static bool accepts_series(void *context, const Warp *warp, const Access *access) {
-    return access->region->array && !block_of(context, warp->block)->stores_possible;
+    RaceBlock *block = block_of(context, warp->block);
+    return access->region->array &&
+           (!block->stores_possible || phases_admit(block, warp, access, true));
 }
 
 static void sampled(void *context, Warp *warp, Lanes lanes, const TextureTexels *texels) {
@@ -292,7 +297,8 @@ static RaceBlock *race_block_new(RaceWorker *self, const Block *block) {
     RaceBlock *own = must_allocate(1, sizeof(RaceBlock) + block->warp_count * sizeof(RaceWarp));
     *own = (RaceBlock){self->races, &self->scratch, .tags = NEW(uint32_t, words),
                        .firsts = NEW(Record, words),
-                       .cells = must_allocate_aligned(words * sizeof(Cell))};
+                       .cells = must_allocate_aligned(words * sizeof(Cell)),
+                       .phases = phases_new(self->races->speculation, block)};
     for (uint32_t i = 0; i < block->warp_count; i++) {
         own->warps[i].first_touches = NEW(uint64_t, run->kernel->sites.count);
         own->warps[i].open_loads = NEW(OpenLoad, run->kernel->pairing_count + 1);
@@ -335,6 +341,7 @@ static void worker_ended(void *context, const Worker *worker) {
         free(own->tags);
         free(own->firsts);
         free(own->cells);
+        free(own->phases);
         free(own);
     }
     VECTOR_FREE(self->blocks);

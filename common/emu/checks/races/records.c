@@ -4,6 +4,8 @@
 #include <sched.h>
 #include <string.h>
 
+#include "checks/races/phases.h"
+
 #define RECORD_ONE(field) ((Record){.field = 1}.bits)
 #define RECORD_NEXT_LANE RECORD_ONE(thread)
 #define RECORD_WHO ((Record){.thread = 1023, .block = RECORD_BLOCKS - 1}.bits)
@@ -381,6 +383,8 @@ void records_touch(RaceBlock *block, Warp *warp, const Touch *touch) {
                      clock->time * RECORD_ONE(time) + thread_of(warp, 0) * RECORD_ONE(thread) +
                      warp->block->number * RECORD_ONE(block);
     Visit visit = {block, warp, touch, .lane = 0};
+    if (block->phases && touch->region->array && touch->kind >= TOUCH_WRITE)
+        phases_write(block, warp, touch);
     if (touch->recorded)
         touch_global(&visit, first);
     else if (touch->region->array)

@@ -62,6 +62,7 @@ typedef struct {
     uint32_t *tags;
     Record *firsts;
     Cell *cells;
+    struct Phases *phases; /* or NULL */
     BlockClocks clocks;
     RaceWarp warps[];
 } RaceBlock;
@@ -79,6 +80,7 @@ typedef struct {
     bool is_echo;       /* of a write that has been checked against other writes */
     bool is_rows;       /* each eight lanes touch consecutive words */
     bool is_linear;     /* and so do all 32 */
+    bool is_uniform;    /* all touch the same */
     const Seen *before; /* of a volatile or atomic read: what its thread had seen until then */
 } Touch;
 

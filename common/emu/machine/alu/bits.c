@@ -51,6 +51,10 @@ VECTOR_HANDLER(shr_u16, uint32_t, uint32_t, 2, (a & 0xffff) >> at_most(b, 31))
 VECTOR_HANDLER(shr_s16, int32_t, int32_t, 2, (int16_t)a >> at_most(b, 31))
 VECTOR_HANDLER(shr_u32, uint32_t, uint32_t, 2, a >> (b & 31) & kept_32(b))
 VECTOR_HANDLER(shr_s32, int32_t, int32_t, 2, a >> at_most(b, 31))
+VECTOR_HANDLER(shl_32_by, uint32_t, uint32_t, 1, a << form.variant % 32)
+VECTOR_HANDLER(shr_u32_by, uint32_t, uint32_t, 1, a >> form.variant % 32)
+VECTOR_HANDLER(shr_s32_by, int32_t, int32_t, 1, a >> form.variant % 32)
+VECTOR_HANDLER(shl_64_by, uint64_t, uint64_t, 1, a << form.variant)
 MIXED_HANDLER(shl_64, uint64_t, uint64_t, uint32_t, uint32_t, 2, a << (b & 63) & kept_64(b))
 MIXED_HANDLER(shr_u64, uint64_t, uint64_t, uint32_t, uint32_t, 2, a >> (b & 63) & kept_64(b))
 MIXED_HANDLER(shr_s64, int64_t, int64_t, uint32_t, uint32_t, 2, a >> at_most(b, 63))
@@ -272,7 +276,23 @@ static const Row rows[] = {
     {PTX_PRMT, BITS_32, ANY_FORM, "u=uuu", &permute, ANY_BYTES},
 };
 
+/* Most shifts are by a small constant, which then is the variant. */
+static bool choose_constant_shift(const PtxInstruction *instruction, AluChoice *choice) {
+    const PtxOperand *by = &instruction->operands[instruction->operand_count - 1];
+    if (by->kind != OPERAND_INTEGER || by->value >= 32)
+        return false;
+    const Row shifts[] = {
+        {PTX_SHL, BITS_16 | BITS_32, ANY_FORM, "T=Tu", &shl_32_by, by->value},
+        {PTX_SHL, BITS_64, ANY_FORM, "T=Tu", &shl_64_by, by->value},
+        {PTX_SHR, ONLY(S32), ANY_FORM, "T=Tu", &shr_s32_by, by->value},
+        {PTX_SHR, BITS_32, ANY_FORM, "T=Tu", &shr_u32_by, by->value},
+    };
+    return choose_row(instruction, shifts, COUNT_OF(shifts), choice);
+}
+
 bool choose_bits(const PtxInstruction *instruction, AluChoice *choice) {
+    if (instruction->operand_count == 3 && choose_constant_shift(instruction, choice))
+        return true;
     if (instruction->opcode == PTX_SHF)
         return choose_handler(instruction, "u=uuu",
                               ptx_has(instruction, MOD_L) ? &funnel_left : &funnel_right,

@@ -250,6 +250,10 @@ static const Row rows[] = {
     {PTX_MAX, BITS_16, ANY_FORM, "T=TT", &maximum, 0},
 };
 
+AluHandler *alu_mad_wide(bool is_signed) {
+    return handler_for_this_host(is_signed ? &mad_wide_s32 : &mad_wide_u32);
+}
+
 bool choose_integer(const PtxInstruction *instruction, AluChoice *choice) {
     if (ptx_has(instruction, MOD_RELU)) /* needs a later device */
         return false;

@@ -50,13 +50,10 @@ void find_invariants(Routine *routine, const Mentions *mentions) {
         if (found == MOST_INVARIANTS || !is_invariant(routine, mentions, op))
             continue;
         found++;
-        op->invariants = 1;
+        op->is_invariant = true;
         for (uint32_t i = 0; i < op->out_count; i++)
             registers[op->out[i]].is_invariant = true;
     }
-    for (size_t i = routine->ops.count - 1; i-- > 0;)
-        if (routine->ops.items[i].invariants)
-            routine->ops.items[i].invariants += routine->ops.items[i + 1].invariants;
 }
 
 void find_repeated_addresses(const Kernel *kernel, Routine *routine) {

@@ -195,7 +195,7 @@ static void reuse_temporaries(Routine *routine, const Mentions *mentions) {
 
 static void lay_out_frame(Routine *routine) {
     Mentions mentions = mentions_find(routine);
-    size_t end = SPARE_SLOT + SPARE_BYTES;
+    size_t end = FIRST_SLOT;
     for (uint8_t width = 0; width <= 8; width += 4) {
         for (Register i = 0; i < routine->registers.count; i++) {
             RegisterInfo *info = &routine->registers.items[i];
@@ -215,7 +215,6 @@ static void bind_operands(const Routine *routine, Op *op) {
     const RegisterInfo *registers = routine->registers.items;
     op->guard_slot = registers[op_guard(op)].slot;
     op->writes_temporaries = true;
-    op->result_width = op->out_count ? registers[op->out[0]].width : 0;
     for (uint32_t i = 0; i < op->in_count; i++)
         if (op->kind == OP_STORE && i > 0)
             op->operands.result[i - 1] = registers[op->in[i]].slot;
@@ -225,8 +224,7 @@ static void bind_operands(const Routine *routine, Op *op) {
         op->operands.result[i] = registers[op->out[i]].slot;
         op->writes_temporaries &= registers[op->out[i]].is_temporary;
     }
-    op->direct[true] = op_guard(op) == ALWAYS && !op->invariants ? op->handler : NULL;
-    op->direct[false] = op->writes_temporaries ? op->direct[true] : NULL;
+    op->access = op->kind >= OP_LOAD && op->kind <= OP_USE ? access_choose(op) : NULL;
 }
 
 void assign_slots(Kernel *kernel, Routine *routine) {
@@ -243,7 +241,6 @@ void assign_slots(Kernel *kernel, Routine *routine) {
             lead_series(routine, op);
     keep_unshared(routine);
     reuse_temporaries(routine, &mentions);
-    mentions_free(&mentions);
     lay_out_frame(routine);
     VECTOR_EACH (op, routine->ops) {
         bind_operands(routine, op);
@@ -251,4 +248,6 @@ void assign_slots(Kernel *kernel, Routine *routine) {
         for (unsigned n = op_ends_block(op) ? op_successors(op, successors) : 0; n-- > 0;)
             op->successors[n] = &routine->ops.items[successors[n]];
     }
+    list_runs(routine, &mentions);
+    mentions_free(&mentions);
 }
