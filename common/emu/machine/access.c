@@ -13,7 +13,7 @@ INLINE bool fits(const Region *region, const Pattern *pattern, uint64_t base, ui
            !((base | pattern->bits) & (size - 1));
 }
 
-/* These bring the pattern up to date, and its `first` and `is_current`. */
+/* These bring the pattern up to date, and its `first`. The second is false if there is none. */
 INLINE void match_narrow(Pattern *pattern, const Op *op, const uint32_t *addresses, Lanes lanes) {
     uint32_t first = addresses[__builtin_ctz(lanes)];
     Eight differs = {0};
@@ -23,7 +23,6 @@ INLINE void match_narrow(Pattern *pattern, const Op *op, const uint32_t *address
     if (pattern->lanes != lanes || ANY_BIT(differs))
         pattern_of_narrow(pattern, addresses, lanes, op->size);
     pattern->first = first;
-    pattern->is_current = true;
 }
 
 INLINE bool match_wide(Pattern *pattern, const Op *op, const uint64_t *addresses, Lanes lanes) {
@@ -36,8 +35,7 @@ INLINE bool match_wide(Pattern *pattern, const Op *op, const uint64_t *addresses
                        ((Four *)pattern->wide_keep)[i];
         is_same = !ANY_BIT(differs);
     }
-    pattern->is_current = is_same || pattern_of_wide(pattern, addresses, lanes, op->size);
-    return pattern->is_current;
+    return is_same || pattern_of_wide(pattern, addresses, lanes, op->size);
 }
 
 INLINE void widen(uint32_t *restrict words, const uint8_t *restrict bytes) {
@@ -126,12 +124,14 @@ INLINE bool try_at_once(Warp *warp, const Op *op, char *registers, Lanes lanes, 
     uint32_t size = form == FORM_ANY ? op->size : form == FORM_LOAD_BYTE ? 1 : 4;
     if (is_narrow)
         pattern->cleared = NULL;
-    if (!op->repeats_address || !pattern->is_current) {
+    if (!op->repeats_address || pattern->sweep != worker->sweep || pattern->lanes != lanes) {
+        pattern->sweep = 0;
         const void *addresses = registers + op->operands.source[0];
         if (is_narrow)
             match_narrow(pattern, op, addresses, lanes);
         else if (!match_wide(pattern, op, addresses, lanes))
             return false;
+        pattern->sweep = worker->sweep;
     }
     uint64_t base = pattern->first + op->offset;
     const AccessTaker *takers = worker->subscribers.of_accesses[false];

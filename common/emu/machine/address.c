@@ -127,7 +127,7 @@ static Lanes access_region(Warp *warp, Lanes lanes, unsigned lane, const Problem
             inside |= 1U << other;
     }
     pattern_build(pattern, delta, inside, op->size);
-    pattern->is_current = false;
+    pattern->sweep = 0;
     if (place->region.space != SPACE_SHARED)
         pattern->region = place->region;
     Access access = {&place->region, pattern, (int64_t)(place->address - place->region.address),

@@ -111,19 +111,25 @@ struct Op;
 struct Warp;
 typedef void AccessHandler(struct Warp *warp, const struct Op *op, char *registers, Lanes lanes);
 
-/* One call in a run. The last has no handler, and names the operation that follows the run. */
-typedef struct {
+/* A routine as the inner loop takes it is a list of these. With no handler, it is any other
+ * operation than plain arithmetic, with what that loop wants of it close at hand. */
+typedef enum { ACTION_ACCESS, ACTION_FOLLOWER, ACTION_OTHER, ACTION_END } ActionKind;
+typedef struct Action {
     AluHandler *handler;
     union {
         AluOperands operands;
-        const struct Op *end;
+        struct {
+            const struct Op *op;
+            const struct Action *successors[2];
+            Slot guard_slot;
+            Lanes guard_flip;
+            ActionKind kind;
+        };
     };
-} Calculation;
+} Action;
 
 typedef struct Op {
     /* What the inner loop reads comes first. */
-    /* If a run of arithmetic starts here: for part of a frame's lanes, and for all of them. */
-    const Calculation *run[2];
     AluOperands operands; /* for an access: source[0] is the address, result[] the elements */
     Slot guard_slot;
     Lanes guard_flip; /* ALL_LANES for @!p */
@@ -136,9 +142,9 @@ typedef struct Op {
     uint8_t used_elements; /* of a load: those that are certain to be used */
 
     bool is_follower;     /* in another load's Series */
-    bool repeats_address; /* of the last access with its pattern, in this basic block */
+    bool repeats_address; /* its register is as it was at every earlier access with its pattern */
     bool is_syncthreads;  /* an OP_BARRIER for the whole block, with number 0 and no result */
-    bool is_invariant; /* it was run when the frame was made */
+    bool is_invariant;    /* it was run when the frame was made */
 
     uint32_t id; /* among all of the kernel's operations */
     uint32_t pattern;
@@ -150,9 +156,12 @@ typedef struct Op {
     uint32_t cost;                  /* PTX instructions in the basic block that this ends */
     uint32_t site;                  /* into kernel->sites; 0 outside the user's own code */
 
+    /* If it starts a basic block: for part of a frame's lanes, and for all of them. */
+    const Action *actions[2];
+
     Series series;
     AluHandler *handler;
-    AccessHandler *access; /* from OP_LOAD to OP_USE */
+    AccessHandler *access;         /* from OP_LOAD to OP_USE */
     AtomicHandler *atomic[2];      /* in shared memory, and in global */
     const PtxInstruction *ptx;     /* what it came from */
     const struct MatrixOp *matrix; /* of a tensor-core OP_COLLECTIVE: see matrix/matrix.h */

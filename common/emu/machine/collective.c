@@ -172,7 +172,7 @@ static void exchange(Warp *warp, Meeting *meeting) {
 /* With one path, every lane gets the same answer. */
 static void vote_at_once(Warp *warp, const Meeting *meeting) {
     const Path *now = &warp->now;
-    Lanes yes = *(const Lanes *)frame_register(now->frame, now->op->in[1]) & now->lanes;
+    Lanes yes = *(const Lanes *)(now->frame->registers + now->op->operands.source[1]) & now->lanes;
     uint32_t answer = vote_of(now->op->ptx, yes, now->lanes);
     NOTIFY(warp->worker, met, warp, meeting);
     frame_fill(now->frame, now->op->out[0], answer, now->lanes);
@@ -181,7 +181,7 @@ static void vote_at_once(Warp *warp, const Meeting *meeting) {
 /* The usual case: the mask names exactly the lanes that are here. */
 VECTORISED static bool meet_at_once(Warp *warp, const Op *op) {
     Lanes lanes = warp->now.lanes;
-    const Eight *masks = frame_register(warp->now.frame, op->in[0]);
+    const Eight *masks = (const Eight *)(warp->now.frame->registers + op->operands.source[0]);
     Meeting meeting;
     Eight differs = {0};
     for (unsigned i = 0; i < EIGHTS; i++) {

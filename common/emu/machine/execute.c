@@ -89,10 +89,6 @@ static Lanes step(Warp *warp, Lanes active) {
     return may_reverse ? active ^ reversal->lanes(reversal->context, warp) : active;
 }
 
-INLINE Lanes guarded(const char *registers, const Op *op, Lanes lanes) {
-    return lanes & (*(const Lanes *)(registers + op->guard_slot) ^ op->guard_flip);
-}
-
 /* Any operation but one that ends a basic block. */
 OUT_OF_LINE void execute_one(Warp *warp, Lanes active) {
     const Op *op = warp->now.op;
@@ -117,7 +113,8 @@ OUT_OF_LINE void execute_one(Warp *warp, Lanes active) {
 OUT_OF_LINE Lanes execute_watched(Warp *warp, const Op *op) {
     for (;; op++) {
         warp->now.op = op;
-        Lanes active = guarded(warp->now.frame->registers, op, warp->now.lanes);
+        Lanes guard = *(const Lanes *)(warp->now.frame->registers + op->guard_slot);
+        Lanes active = warp->now.lanes & (guard ^ op->guard_flip);
         if (warp->watchers)
             active = step(warp, active);
         if (op_ends_block(op))
@@ -126,44 +123,46 @@ OUT_OF_LINE Lanes execute_watched(Warp *warp, const Op *op) {
     }
 }
 
-/* Returns the first operation from `op` on that is not in a run of arithmetic. */
-INLINE const Op *execute_run(const Op *op, char *registers, size_t is_whole) {
-    const Calculation *next = op->run[is_whole];
-    if (!next)
-        return op;
-    for (; next->handler; next++)
-        next->handler(registers, &next->operands);
-    return next->end;
+INLINE const Action *calculate(const Action *action, char *registers) {
+    for (; action->handler; action++)
+        action->handler(registers, &action->operands);
+    return action;
 }
 
-/* The heart of a tiled kernel. Returns the first operation that is neither. */
-VECTORISED static const Op *execute_followers_and_runs(const Op *op, char *registers,
-                                                       const Pattern *patterns, size_t is_whole) {
-    while (op->is_follower && patterns[op->pattern].cleared) {
-        load_follower(registers, op, &patterns[op->pattern]);
-        op = execute_run(op + 1, registers, is_whole);
+/* The heart of a tiled kernel. Returns the first action that it leaves undone. */
+VECTORISED static const Action *follow_series(const Action *action, char *registers,
+                                              const Pattern *patterns) {
+    while (action->kind == ACTION_FOLLOWER && patterns[action->op->pattern].cleared) {
+        load_follower(registers, action->op, &patterns[action->op->pattern]);
+        action = calculate(action + 1, registers);
     }
-    return op;
+    return action;
 }
 
-INLINE Lanes execute_block(Warp *warp, const Op **at, char *registers, size_t is_whole) {
-    const Op *op = *at;
-    for (; !warp->watchers; op++) {
-        op = execute_run(op, registers, is_whole);
-        if (__builtin_expect(op->is_follower, 0))
-            op = execute_followers_and_runs(op, registers, warp->worker->patterns, is_whole);
-        *at = warp->now.op = op;
-        Lanes active = guarded(registers, op, warp->now.lanes);
-        if (op_ends_block(op))
+/* `*at` moves from the action that starts the basic block to the one that ends it. */
+INLINE Lanes execute_block(Warp *warp, const Action **at, char *registers) {
+    const Action *action = *at;
+    const Op *op = warp->now.op;
+    for (; !warp->watchers; action++, op++) {
+        action = calculate(action, registers);
+        if (__builtin_expect(action->kind == ACTION_FOLLOWER, 0))
+            action = follow_series(action, registers, warp->worker->patterns);
+        op = warp->now.op = action->op;
+        Lanes active = warp->now.lanes &
+                       (*(const Lanes *)(registers + action->guard_slot) ^ action->guard_flip);
+        if (action->kind == ACTION_END) {
+            *at = action;
             return active;
-        if (op->access && active)
+        }
+        if (action->kind == ACTION_ACCESS && active)
             op->access(warp, op, registers, active);
         else
             execute_one(warp, active);
     }
-    Lanes taken = execute_watched(warp, op);
-    *at = warp->now.op;
-    return taken;
+    while (action->handler || action->kind != ACTION_END)
+        action++;
+    *at = action;
+    return execute_watched(warp, op);
 }
 
 static const char *trap_cause(const Run *run) {
@@ -171,8 +170,7 @@ static const char *trap_cause(const Run *run) {
     return lacks_workspace ? ", as a grid's sync() does without cudaLaunchCooperativeKernel" : NULL;
 }
 
-/* For the operations after which another path, or none, may be the one to run. */
-OUT_OF_LINE void leave_path(Warp *warp) {
+OUT_OF_LINE void leave_rarely(Warp *warp) {
     unsigned lane = __builtin_ctz(warp->now.lanes);
     switch (warp->now.op->kind) {
     case OP_BARRIER:
@@ -197,6 +195,16 @@ OUT_OF_LINE void leave_path(Warp *warp) {
         warp_problem(warp, (Problem){PROBLEM_UNSUPPORTED, FAULT_UNSUPPORTED, .lane = lane,
                                      .text = warp->now.op->ptx->text});
     }
+}
+
+/* For the operations after which another path, or none, may be the one to run. */
+INLINE void leave_path(Warp *warp, const Op *end) {
+    if (end->is_syncthreads)
+        barrier_wait(warp, end, 0, 0);
+    else if (end->kind == OP_EXIT)
+        frame_exit(warp);
+    else
+        leave_rarely(warp);
 }
 
 /* Called at the end of a loop that reads what other threads write. */
@@ -225,40 +233,38 @@ INLINE const Op *diverge(Warp *warp, const Op *branch, Lanes taken, const Op **l
 
 Turn execute_path(Warp *warp, const Op *limit, uint64_t deadline) {
     Path *now = &warp->now;
-    const Op *next = now->op;
     char *registers = now->frame->registers;
-    size_t is_whole = now->lanes == now->frame->lanes;
+    const Action *action = now->op->actions[now->lanes == now->frame->lanes];
     Worker *worker = warp->worker;
     bool has_polled = false;
     *(Lanes *)(registers + RUNNING_SLOT) = now->lanes;
+    worker->sweep++;
     while (!worker->run->stopped) {
         if (warp->block->instructions >= deadline)
             return has_polled ? TURN_POLLING : TURN_TIMED_OUT;
-        const Op *end = next;
-        Lanes taken = execute_block(warp, &end, registers, is_whole);
+        Lanes taken = execute_block(warp, &action, registers);
+        const Op *end = action->op, *next;
         warp->block->instructions += end->cost;
         NOTIFY_TAKERS(worker->subscribers.of_flows, warp, taken);
 
-        next = end->successors[false];
         if (end->kind == OP_BRANCH && taken == now->lanes) {
             next = end->successors[true];
+            action = action->successors[true];
         } else if (end->kind == OP_BRANCH && taken) {
             next = diverge(warp, end, taken, &limit);
+            action = next->actions[false];
             *(Lanes *)(registers + RUNNING_SLOT) = now->lanes;
-            is_whole = false;
-        } else if (end->is_syncthreads) {
-            barrier_wait(warp, end, 0, 0);
-            break;
-        } else if (end->kind == OP_EXIT) {
-            frame_exit(warp);
-            break;
-        } else if (end->kind > OP_BRANCH &&
-                   !(end->kind == OP_COLLECTIVE && collective_at_once(warp))) {
-            leave_path(warp);
+        } else if (end->kind <= OP_BRANCH ||
+                   (end->kind == OP_COLLECTIVE && collective_at_once(warp))) {
+            next = end->successors[false];
+            action = action->successors[false];
+        } else {
+            leave_path(warp, end);
             break;
         }
         now->op = next;
         if (next <= end) {
+            worker->sweep++;
             worker->rounds[end->id]++;
             has_polled |= warp->polled != 0;
             if (warp->polled && is_spinning(warp))

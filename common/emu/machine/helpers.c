@@ -98,7 +98,8 @@ void helper_zero_if(char *frame, const AluOperands *operands) {
 
 #define BLEND(name, width)                                                                         \
     VECTORISED static void name(char *frame, const AluOperands *operands) {                        \
-        Lanes lanes = *(const Lanes *)(frame + RUNNING_SLOT) & (*SOURCE(Lanes, 1) ^ operands->mode); \
+        Lanes lanes =                                                                              \
+            *(const Lanes *)(frame + RUNNING_SLOT) & (*SOURCE(Lanes, 1) ^ operands->mode);         \
         lanes_blend(RESULT(void, 0), SOURCE(void, 0), width, lanes);                               \
     }
 

@@ -117,14 +117,14 @@ typedef struct {
     int32_t keep[WARP_SIZE];              /* all ones in active lanes */
     Lanes lanes;
     int32_t low, high;
-    uint32_t bits;          /* all deltas ORed, for their alignment */
-    uint64_t span;          /* from the lowest byte to past the highest */
-    Shape shape;            /* BROADCASTS and ROWS are within each eight lanes */
-    uint32_t generation;    /* changes whenever the deltas do */
-    bool is_in_step;        /* each active lane is where it would be in SHAPE_LINEAR */
-    bool is_current;        /* it describes all the lanes of its last access */
-    bool is_widened;        /* it has come twice, so the last two fields are filled in */
-    uint64_t first;         /* the first lane's address register, in that access */
+    uint32_t bits;       /* all deltas ORed, for their alignment */
+    uint64_t span;       /* from the lowest byte to past the highest */
+    Shape shape;         /* BROADCASTS and ROWS are within each eight lanes */
+    uint32_t generation; /* changes whenever the deltas do */
+    bool is_in_step;     /* each active lane is where it would be in SHAPE_LINEAR */
+    bool is_widened;     /* it has come twice, so the last two fields are filled in */
+    uint64_t sweep;      /* of its last access; 0 if it does not describe all the lanes of that */
+    uint64_t first;      /* the first lane's address register, in that access */
     const uint8_t *cleared; /* where followers may load from, at their own offsets; or NULL */
     Region region;          /* where it last pointed */
     alignas(64) int64_t wide_delta[WARP_SIZE], wide_keep[WARP_SIZE];
@@ -168,6 +168,7 @@ typedef struct Worker {
     Frame **spare_frames; /* by routine */
     VECTOR(Block *) blocks;
     size_t resident;  /* the first so many blocks are running */
+    uint64_t sweep;   /* changes when another path runs, and when one goes back in its code */
     uint64_t changes; /* writes to memory that other threads can see */
     bool is_first, has_thread;
     pthread_t thread;

@@ -1,8 +1,9 @@
 /* Reads of a tile between two phases of an mbarrier, as behind a cuda::barrier.
  *
- * They need no record each. Once all that was written to a stretch of shared memory is known to come
- * before the reader, it is enough to keep when each warp last read there. A write that this does not
- * show to come after them all fails the speculation, and the launch runs again with every record. */
+ * They need no record each. Once all that was written to a stretch of shared memory is known to
+ * come before the reader, it is enough to keep when each warp last read there. A write that this
+ * does not show to come after them all fails the speculation, and the launch runs again with every
+ * record. */
 #ifndef CHECKS_RACES_PHASES_H
 #define CHECKS_RACES_PHASES_H
 

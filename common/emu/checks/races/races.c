@@ -114,7 +114,8 @@ static Lanes spokesmen(RaceBlock *block, const Warp *warp, Lanes lanes) {
     return clocks_have_seen_alike(&block->clocks, warp, lanes) ? 3 | 3U << (WARP_SIZE - 2) : lanes;
 }
 
-OUT_OF_LINE void check_access(RaceBlock *block, Warp *warp, const Access *access, Shadow *recorded) {
+OUT_OF_LINE void check_access(RaceBlock *block, Warp *warp, const Access *access,
+                              Shadow *recorded) {
     const Op *op = warp->now.op;
     Touch touch = {access->region,
                    recorded,
@@ -210,7 +211,8 @@ static void accessed(void *context, Warp *warp, const Access *access) {
         if (op->ordering.is_mbarrier && op->kind == OP_LOAD &&
             warp->worker->run->cluster_blocks > 1)
             signal_in_cluster(block, warp, access->pattern->lanes, false);
-        if (block->stores_possible && block->phases && phases_admit(block, warp, access, access->leads))
+        if (block->stores_possible && block->phases &&
+            phases_admit(block, warp, access, access->leads))
             phases_read(block, warp, access);
         else if (block->stores_possible)
             check_access(block, warp, access, NULL);
@@ -295,7 +297,9 @@ static RaceBlock *race_block_new(RaceWorker *self, const Block *block) {
     const Run *run = self->races->speculation->run;
     size_t words = run->shared_bytes / 4 + 1;
     RaceBlock *own = must_allocate(1, sizeof(RaceBlock) + block->warp_count * sizeof(RaceWarp));
-    *own = (RaceBlock){self->races, &self->scratch, .tags = NEW(uint32_t, words),
+    *own = (RaceBlock){self->races,
+                       &self->scratch,
+                       .tags = NEW(uint32_t, words),
                        .firsts = NEW(Record, words),
                        .cells = must_allocate_aligned(words * sizeof(Cell)),
                        .phases = phases_new(self->races->speculation, block)};

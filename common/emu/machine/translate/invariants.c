@@ -57,21 +57,19 @@ void find_invariants(Routine *routine, const Mentions *mentions) {
 }
 
 void find_repeated_addresses(const Kernel *kernel, Routine *routine) {
-    /* 1 + the index of the latest operation that used a pattern, or wrote a register. */
+    /* 1 + the index of the first operation that used a pattern, and of the latest that wrote a
+     * register. */
     uint32_t *used = NEW(uint32_t, kernel->pattern_count);
     uint32_t *written = NEW(uint32_t, routine->registers.count);
-    uint32_t block_start = 0;
     for (uint32_t index = 0; index < routine->ops.count; index++) {
         Op *op = &routine->ops.items[index];
         if (op_accesses_memory(op)) {
-            bool is_plain = is_unguarded(op) && op->kind <= OP_ATOMIC && !op->ordering.is_bulk;
-            op->repeats_address = is_plain && used[op->pattern] > block_start &&
+            op->repeats_address = op->kind <= OP_ATOMIC && !op->ordering.is_bulk &&
                                   used[op->pattern] > written[op->in[0]];
-            used[op->pattern] = is_plain ? index + 1 : 0;
+            used[op->pattern] = used[op->pattern] ? used[op->pattern] : index + 1;
         }
         for (uint32_t i = 0; i < op->out_count; i++)
             written[op->out[i]] = index + 1;
-        block_start = op_ends_block(op) ? index + 1 : block_start;
     }
     free(written);
     free(used);

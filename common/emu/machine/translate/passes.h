@@ -25,7 +25,7 @@ void assign_slots(Kernel *kernel, Routine *routine);
 /* Parts of assign_slots. The first is for a kernel's own routine, once `unset` is known. */
 void find_invariants(Routine *routine, const Mentions *mentions);
 void find_repeated_addresses(const Kernel *kernel, Routine *routine);
-void list_runs(Routine *routine, const Mentions *mentions);
+void list_actions(Routine *routine, const Mentions *mentions);
 
 /* A new operation with room for its registers and no guard. */
 Op op_new(OpKind kind, const PtxInstruction *ptx, uint32_t in_count, uint32_t out_count);

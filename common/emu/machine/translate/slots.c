@@ -248,6 +248,6 @@ void assign_slots(Kernel *kernel, Routine *routine) {
         for (unsigned n = op_ends_block(op) ? op_successors(op, successors) : 0; n-- > 0;)
             op->successors[n] = &routine->ops.items[successors[n]];
     }
-    list_runs(routine, &mentions);
+    list_actions(routine, &mentions);
     mentions_free(&mentions);
 }
