@@ -144,7 +144,8 @@ typedef struct Op {
     bool is_follower;     /* in another load's Series */
     bool repeats_address; /* its register is as it was at every earlier access with its pattern */
     bool is_syncthreads;  /* an OP_BARRIER for the whole block, with number 0 and no result */
-    bool is_invariant;    /* it was run when the frame was made */
+    bool is_syncwarp, is_ballot;
+    bool is_invariant; /* it was run when the frame was made */
 
     uint32_t id; /* among all of the kernel's operations */
     uint32_t pattern;

@@ -35,19 +35,22 @@ VECTORISED static void shuffle(const PtxInstruction *ptx, Meeting *restrict meet
         operands->value[lane] = operands->a[meeting->sources[lane]];
 }
 
-static uint32_t vote_of(const PtxInstruction *ptx, Lanes yes, Lanes members) {
-    if (ptx_has(ptx, MOD_BALLOT))
-        return yes;
-    return yes == members || (ptx_has(ptx, MOD_ANY) ? yes : !yes && !ptx_has(ptx, MOD_ALL));
-}
-
-static void vote(const PtxInstruction *ptx, const Meeting *meeting, Operands *operands) {
+/* Lanes that are not taking part have given 0, and take no result. */
+VECTORISED static void vote(const PtxInstruction *ptx, const Meeting *restrict meeting,
+                            Operands *restrict operands) {
     Lanes ballot = 0;
-    FOR_EACH_LANE (lane, meeting->lanes)
+    FOR_LANES (lane)
         ballot |= operands->a[lane] << lane;
-    FOR_EACH_LANE (lane, meeting->lanes)
-        operands->value[lane] =
-            vote_of(ptx, ballot & meeting->members[lane], meeting->members[lane]);
+    uint32_t wants_ballot = -(uint32_t)ptx_has(ptx, MOD_BALLOT);
+    uint32_t if_all = !wants_ballot;
+    uint32_t if_some = !wants_ballot && ptx_has(ptx, MOD_ANY);
+    uint32_t if_none = !wants_ballot && !ptx_has(ptx, MOD_ALL) && !if_some;
+    FOR_LANES (lane) {
+        Lanes yes = ballot & meeting->members[lane];
+        uint32_t value = (yes & wants_ballot) | (if_all & (yes == meeting->members[lane])) |
+                         (if_some & (yes != 0)) | (if_none & (yes == 0));
+        operands->value[lane] = value & -(meeting->lanes >> lane & 1);
+    }
 }
 
 VECTORISED static void match(const PtxInstruction *ptx, const Meeting *meeting,
@@ -96,7 +99,7 @@ static void elect(const Meeting *meeting, Operands *operands) {
     }
 }
 
-static void gather(const Path *part, Operands *operands) {
+VECTORISED static void gather(const Path *part, Operands *operands) {
     const Op *op = part->op;
     if (op->in_count > 1 && frame_width(part->frame, op->in[1]) == 4) {
         lanes_copy(operands->a, frame_register(part->frame, op->in[1]), 4, part->lanes);
@@ -170,12 +173,13 @@ static void exchange(Warp *warp, Meeting *meeting) {
 }
 
 /* With one path, every lane gets the same answer. */
-static void vote_at_once(Warp *warp, const Meeting *meeting) {
-    const Path *now = &warp->now;
-    Lanes yes = *(const Lanes *)(now->frame->registers + now->op->operands.source[1]) & now->lanes;
-    uint32_t answer = vote_of(now->op->ptx, yes, now->lanes);
+INLINE void ballot_at_once(Warp *warp, const Op *op, const Meeting *meeting) {
+    char *registers = warp->now.frame->registers;
+    Eight yes =
+        (Eight){0} + (*(const Lanes *)(registers + op->operands.source[1]) & meeting->lanes);
+    const Eight answer[EIGHTS] = {yes, yes, yes, yes};
     NOTIFY(warp->worker, met, warp, meeting);
-    frame_fill(now->frame, now->op->out[0], answer, now->lanes);
+    lanes_blend(registers + op->operands.result[0], answer, 4, meeting->lanes);
 }
 
 /* The usual case: the mask names exactly the lanes that are here. */
@@ -194,9 +198,9 @@ VECTORISED static bool meet_at_once(Warp *warp, const Op *op) {
     meeting.lanes = lanes;
     meeting.part_count = 1;
     meeting.parts[0] = (Path){op, warp->now.frame, lanes, warp->now.state};
-    if (op->ptx->opcode == PTX_VOTE)
-        vote_at_once(warp, &meeting);
-    else if (op->ptx->opcode == PTX_BAR)
+    if (op->is_ballot)
+        ballot_at_once(warp, op, &meeting);
+    else if (op->is_syncwarp)
         NOTIFY(warp->worker, met, warp, &meeting);
     else
         exchange(warp, &meeting);

@@ -60,12 +60,12 @@ enum { EIGHTS = WARP_SIZE / 8, FOURS = WARP_SIZE / 4 };
 #endif
 
 typedef uint64_t Two __attribute__((vector_size(16), may_alias));
-#define ANY_BIT(vector)                                                                            \
+#define ANY_BIT(...)                                                                               \
     __extension__({                                                                                \
         union {                                                                                    \
             Four whole;                                                                            \
             Two halves[2];                                                                         \
-        } parts_ = {(Four)(vector)};                                                               \
+        } parts_ = {(Four)(__VA_ARGS__)};                                                          \
         Two either_ = parts_.halves[0] | parts_.halves[1];                                         \
         (either_[0] | either_[1]) != 0;                                                            \
     })

@@ -94,7 +94,7 @@ void clocks_meet(BlockClocks *clocks, const Warp *warp, const Meeting *meeting) 
         Lanes group = meeting->members[__builtin_ctz(rest)];
         rest &= ~group;
         meet(clocks, warp, &clock->met, group, time);
-        if (warp->now.op->ptx->opcode == PTX_BAR)
+        if (warp->now.op->is_syncwarp)
             meet(clocks, warp, &clock->synced, group, time);
         if (clocks->has_seen && group & ~clock->seen_alike) {
             clock->seen_alike = group;

@@ -169,29 +169,23 @@ static inline bool forms_crowd(Record record) {
 
 /* Many threads read one word, or add to it atomically: the first and the latest are kept. So they
  * are where the word was first set by their own warp, before a __syncwarp at the time `synced`. */
-static inline bool join_crowd(Cell *cell, Record later, uint32_t synced) {
+INLINE bool join_crowd(Cell *cell, Record later, uint32_t synced) {
     Record *records = cell->records;
     const uint64_t alike = RECORD_KIND | RECORD_BYTES;
     if ((records[0].bits ^ later.bits) & alike &&
         (records[0].kind != TOUCH_WRITE || (records[0].bits ^ later.bits) & RECORD_WARP ||
          records[0].time >= synced))
         return false;
-    if (!(((records[1].bits ^ later.bits) | (records[2].bits ^ later.bits) |
-           (records[3].bits ^ later.bits)) &
-          alike)) {
-        records[2].bits =
-            (records[3].bits ^ later.bits) & RECORD_WHO ? records[3].bits : records[2].bits;
-        records[3] = later;
-        return true;
-    }
-    if (records[3].bits || !((records[0].bits ^ later.bits) & (alike | RECORD_WHO)))
+    /* With no branch on how full the cell is, which the host cannot foresee. */
+    Four old = *(Four *)records, is_used = (Four)(old != 0), differs = (old ^ later.bits) & is_used;
+    if (ANY_BIT(differs & (Four){0, alike, alike, alike}))
         return false;
-    unsigned place = 1;
-    for (; records[place].bits; place++)
-        if ((records[place].bits ^ later.bits) & alike)
-            return false;
-    place -= place > 1 && !((records[place - 1].bits ^ later.bits) & RECORD_WHO);
-    records[place] = later;
+    Four follows_used = (Four)PICK((Eight)is_used, (Eight)is_used, 0, 1, 0, 1, 2, 3, 4, 5);
+    Four takes_later = follows_used & (~is_used | (Four){0, 0, 0, UINT64_MAX});
+    Four last = (Four){0} + records[CELL_RECORDS - 1].bits;
+    Four takes_last = (Four)(last != 0) & (Four)(((last ^ later.bits) & RECORD_WHO) != 0) &
+                      (Four){0, 0, UINT64_MAX, 0};
+    *(Four *)records = old ^ ((old ^ later.bits) & takes_later) ^ ((old ^ last) & takes_last);
     return true;
 }
 
@@ -254,7 +248,7 @@ static bool touch_global_row(const Visit *visit, uint64_t first) {
     return is_done;
 }
 
-OUT_OF_LINE void touch_global(Visit *visit, uint64_t first) {
+VECTORISED static void touch_global(Visit *visit, uint64_t first) {
     if (touch_global_row(visit, first))
         return;
     const Touch *touch = visit->touch;
@@ -334,7 +328,7 @@ INLINE void touch_shared_lanes(Visit *visit, uint64_t first, uint32_t size) {
                 }
                 if (absorb(&firsts[word], record))
                     continue;
-                cells[word] = (Cell){{firsts[word]}};
+                *(Four *)&cells[word] = (Four){firsts[word].bits};
                 tags[word] = tag + 1;
             }
             if (!may_join || !join_crowd(&cells[word], record, synced))
@@ -343,11 +337,11 @@ INLINE void touch_shared_lanes(Visit *visit, uint64_t first, uint32_t size) {
     }
 }
 
-OUT_OF_LINE void touch_shared_words(Visit *visit, uint64_t first) {
+VECTORISED static void touch_shared_words(Visit *visit, uint64_t first) {
     touch_shared_lanes(visit, first, 4);
 }
 
-OUT_OF_LINE void touch_shared_others(Visit *visit, uint64_t first) {
+VECTORISED static void touch_shared_others(Visit *visit, uint64_t first) {
     touch_shared_lanes(visit, first, visit->touch->size);
 }
 
@@ -366,7 +360,10 @@ static void touch_shared(Visit *visit, uint64_t first) {
         touch_fresh_rows(&block->tags[base / 4], &block->firsts[base / 4], touch->delta, tag,
                          first + bytes))
         return;
-    (size == 4 ? touch_shared_words : touch_shared_others)(visit, first);
+    if (size == 4)
+        touch_shared_words(visit, first);
+    else
+        touch_shared_others(visit, first);
 }
 
 void records_touch(RaceBlock *block, Warp *warp, const Touch *touch) {

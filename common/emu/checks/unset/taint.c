@@ -163,7 +163,8 @@ void taint_meet(void *context, Warp *warp, const Meeting *meeting) {
         taint_matrix(self, warp, meeting);
         return;
     }
-    if (!taint_warp(self, warp)->tainted && meeting->lanes == ALL_LANES)
+    if (!taint_warp(self, warp)->tainted &&
+        (meeting->lanes == ALL_LANES || !warp->now.op->out_count))
         return;
     Taint given;
     given.lanes = 0;

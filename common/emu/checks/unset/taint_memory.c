@@ -206,6 +206,12 @@ VECTORISED static uint32_t mark_set(uint8_t *first, const Pattern *pattern, uint
     return count;
 }
 
+/* Where nobody counts them, words need not be read first. */
+static void mark_words_set(uint8_t *first, const Pattern *pattern) {
+    const int32_t *delta = pattern->delta;
+    EACH_LANE_DO(lane, pattern->lanes, *(uint32_t *)(first + delta[lane]) = FOUR_SET);
+}
+
 void taint_access(Tainter *self, Warp *warp, const Access *access, UnsetState *state) {
     const Op *op = warp->now.op;
     const Region *region = access->region;
@@ -215,7 +221,10 @@ void taint_access(Tainter *self, Warp *warp, const Access *access, UnsetState *s
                        may_hold_unset(codes + access->offset, access->pattern, op->size);
     if (loads_unset)
         load_lanes(self, warp, access, codes);
-    if (op->kind == OP_ATOMIC ? loads_unset : codes && op->kind == OP_STORE) {
+    bool sets = op->kind == OP_ATOMIC ? loads_unset : codes && op->kind == OP_STORE;
+    if (sets && state && op->size == 4 && access->pattern->shape != SHAPE_LINEAR) {
+        mark_words_set(codes + access->offset, access->pattern);
+    } else if (sets) {
         uint32_t newly_set = mark_set(codes + access->offset, access->pattern, op->size);
         if (!state)
             *shared_unset_bytes(self, warp, region) -= newly_set;

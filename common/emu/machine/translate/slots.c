@@ -224,6 +224,8 @@ static void bind_operands(const Routine *routine, Op *op) {
         op->operands.result[i] = registers[op->out[i]].slot;
         op->writes_temporaries &= registers[op->out[i]].is_temporary;
     }
+    op->is_syncwarp = op->kind == OP_COLLECTIVE && op->ptx->opcode == PTX_BAR;
+    op->is_ballot = op->kind == OP_COLLECTIVE && ptx_has(op->ptx, MOD_BALLOT);
     op->access = op->kind >= OP_LOAD && op->kind <= OP_USE ? access_choose(op) : NULL;
 }
 
