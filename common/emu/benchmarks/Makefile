@@ -1,4 +1,4 @@
-# The emulator's speed and memory, as ratios: `make run`, and with EXECUTABLE=ordinary or scale.
+# The emulator's speed and memory, as ratios: `make run`, and with EXECUTABLE=ordinary, cliffs or scale.
 EXECUTABLE = speed
 CUFILES = $(EXECUTABLE).cu
 emu = 1

@@ -43,6 +43,8 @@ void frame_start_warps(Block *block);
 void frame_call(Warp *warp);
 void frame_return(Warp *warp);
 void frame_exit(Warp *warp);
+
+/* lanes.c */
 void frame_fill(Frame *frame, Register number, uint64_t value, Lanes lanes);
 void lanes_copy(void *target, const void *source, unsigned width, Lanes lanes);
 

@@ -1,5 +1,6 @@
 """A launch's footprint is exact to the byte, wherever its rows lie among words and pages."""
 
+import itertools
 import random
 
 import pytest
@@ -17,3 +18,12 @@ def test_rows_race_only_if_they_overlap(build, size):
             (buffer,) = run.launches[0]["buffers"]
             assert buffer["bytes_written"] == size * ((ROWS - 1) * min(stride, 32) + 32)
             assert [error["kind"] for error in run.errors] == ["race"] * (stride < 32)
+
+
+@pytest.mark.parametrize("count", [64, 3001, 50000])
+def test_any_shape_of_lanes_moves_and_marks_just_its_own_bytes(build, count):
+    for size, seed in itertools.product((1, 2, 4, 8), range(4)):
+        run = build("lane_shapes.cu").run(size, count, seed, EMU_THREADS=1 + seed % 2)
+        assert (run.status, run.errors) == (0, [])
+        _, source, target, _ = run.launches[0]["buffers"]
+        assert source["bytes_read"] == target["bytes_written"] == int(run.stdout)

@@ -22,22 +22,25 @@ Test(geometry, a_stride_conflicts_by_its_common_factor_with_the_banks) {
 }
 
 Test(geometry, each_sector_that_is_touched_counts_once) {
-    enum { RANGE = 1024 };
+    static const uint32_t ranges[] = {64, 1024, 4096};
     unsigned seed = 2;
-    for (int round = 0; round < 500; round++) {
+    for (int round = 0; round < 900; round++) {
         uint32_t size = 1U << rand_r(&seed) % 5;
-        Lanes lanes = rand_r(&seed) | 1;
+        Lanes lanes = round % 2 ? (Lanes)rand_r(&seed) | 1 : ALL_LANES;
         int32_t places[WARP_SIZE];
         int32_t delta[WARP_SIZE];
-        uint32_t sectors = 0;
         FOR_LANES (lane) {
-            places[lane] = (int32_t)(rand_r(&seed) % ((round % 2 ? RANGE : 64) / size) * size);
+            places[lane] = (int32_t)(rand_r(&seed) % (ranges[round % 3] / size) * size);
             delta[lane] = places[lane] - places[0];
         }
-        FOR_EACH_LANE (lane, lanes)
-            sectors |= 1U << places[lane] / 32;
+        bool is_touched[4096 / 32] = {0};
+        uint32_t sectors = 0;
+        FOR_EACH_LANE (lane, lanes) {
+            sectors += !is_touched[places[lane] / 32];
+            is_touched[places[lane] / 32] = true;
+        }
         Pattern pattern = {0};
         pattern_build(&pattern, delta, lanes, size);
-        cr_assert_eq(geometry_sectors(&pattern, places[0]), (uint32_t)__builtin_popcount(sectors));
+        cr_assert_eq(geometry_sectors(&pattern, places[0]), sectors);
     }
 }

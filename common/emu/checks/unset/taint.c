@@ -1,7 +1,10 @@
 /* Unset values in registers. A warp is watched only while it holds one. */
 #include "checks/unset/taint.h"
 
-Taint *taint_new(Tainter *self, Warp *warp, const Frame *frame, Register number) {
+#include <string.h>
+
+/* The caller must give it some lanes. */
+static Taint *taint_new(Tainter *self, Warp *warp, const Frame *frame, Register number) {
     TaintFrame *own = &self->frames.items[frame->slot];
     if (!own->registers) {
         own->count = frame->routine->registers.count;
@@ -13,6 +16,32 @@ Taint *taint_new(Tainter *self, Warp *warp, const Frame *frame, Register number)
     return *taint;
 }
 
+static void give_each_lane_an_origin(Taint *taint) {
+    for (unsigned lane = WARP_SIZE; taint->is_alike && taint->lanes && lane-- > 0;)
+        taint->origins[lane] = taint_origin(taint, lane);
+    taint->is_alike = false;
+}
+
+void taint_set_alike(Tainter *self, Warp *warp, Register number, Lanes lanes, TaintOrigin origin,
+                     const int32_t distances[WARP_SIZE]) {
+    Taint *taint = taint_new(self, warp, warp->now.frame, number);
+    if (taint->lanes & ~lanes) {
+        give_each_lane_an_origin(taint);
+        FOR_EACH_LANE (lane, lanes) {
+            taint->bits[lane] = UINT32_MAX;
+            taint->origins[lane] = origin;
+            taint->origins[lane].offset += distances[lane];
+        }
+    } else {
+        taint->is_alike = true;
+        taint->origins[0] = origin;
+        memmove(taint->distances, distances, sizeof taint->distances);
+        FOR_LANES (lane)
+            taint->bits[lane] = UINT32_MAX;
+    }
+    taint->lanes |= lanes;
+}
+
 void taint_set(Tainter *self, Warp *warp, const Frame *frame, Register number, unsigned lane,
                uint64_t bits, TaintOrigin origin) {
     unsigned width = frame_width(frame, number);
@@ -22,6 +51,7 @@ void taint_set(Tainter *self, Warp *warp, const Frame *frame, Register number, u
         return;
     }
     Taint *taint = taint_new(self, warp, frame, number);
+    give_each_lane_an_origin(taint);
     taint->lanes |= 1U << lane;
     taint->bits[lane] = bits;
     taint->origins[lane] = origin;
@@ -40,6 +70,7 @@ void taint_enter(Tainter *self, Warp *warp, const Frame *frame) {
         Taint *taint = taint_new(self, warp, frame, *number);
         unsigned width = frame_width(frame, *number);
         taint->lanes = frame->lanes;
+        taint->is_alike = false;
         FOR_LANES (lane) {
             taint->bits[lane] = width ? low_bytes(width) : 1;
             taint->origins[lane] = (TaintOrigin){.source = FROM_REGISTER};
@@ -60,7 +91,8 @@ static void require(Tainter *self, Warp *warp, Register number, Lanes lanes, Tai
     Lanes unset = taint_lanes(self, frame, number) & lanes;
     if (unset) {
         unsigned lane = __builtin_ctz(unset);
-        taint_report(self, warp, lane, &taint_of(self, frame, number)->origins[lane], use);
+        TaintOrigin origin = taint_origin(taint_of(self, frame, number), lane);
+        taint_report(self, warp, lane, &origin, use);
         taint_clear(self, warp, frame, number, unset);
     }
 }
@@ -111,7 +143,7 @@ void taint_pass(void *context, Warp *warp, const Frame *from, Register source, c
     const Taint *taint = taint_of(self, from, source);
     taint_clear(self, warp, to, target, warp->now.lanes);
     FOR_EACH_LANE (lane, taint_lanes(self, from, source) & warp->now.lanes)
-        taint_set(self, warp, to, target, lane, taint->bits[lane], taint->origins[lane]);
+        taint_set(self, warp, to, target, lane, taint->bits[lane], taint_origin(taint, lane));
 }
 
 static void gather(Tainter *self, const Meeting *meeting, Taint *given) {
@@ -121,7 +153,7 @@ static void gather(Tainter *self, const Meeting *meeting, Taint *given) {
         FOR_EACH_LANE (lane, taint ? taint->lanes & part->lanes : 0) {
             given->lanes |= 1U << lane;
             given->bits[lane] = taint->bits[lane];
-            given->origins[lane] = taint->origins[lane];
+            given->origins[lane] = taint_origin(taint, lane);
         }
     }
 }
@@ -133,7 +165,7 @@ static void receive(Tainter *self, Warp *warp, const Meeting *meeting, const Tai
     if (ptx->opcode == PTX_SHFL) {
         unsigned source = meeting->sources[lane];
         if (taint_lanes(self, part->frame, part->op->in[2]) >> lane & 1) {
-            TaintOrigin chooser = taint_of(self, part->frame, part->op->in[2])->origins[lane];
+            TaintOrigin chooser = taint_origin(taint_of(self, part->frame, part->op->in[2]), lane);
             chooser.is_computed = true;
             taint_set(self, warp, part->frame, result, lane, UINT64_MAX, chooser);
         } else if (!(meeting->lanes >> source & 1)) {
@@ -168,6 +200,7 @@ void taint_meet(void *context, Warp *warp, const Meeting *meeting) {
         return;
     Taint given;
     given.lanes = 0;
+    given.is_alike = false;
     gather(self, meeting, &given);
     for (const Path *part = meeting->parts; part < meeting->parts + meeting->part_count; part++) {
         for (uint32_t i = 0; i < part->op->out_count; i++)

@@ -47,8 +47,17 @@ typedef struct {
 typedef struct {
     Lanes lanes; /* the rest is meaningful only for these */
     uint64_t bits[WARP_SIZE];
+    /* Mostly all have the first origin, but for a distance in its offset. Use taint_origin. */
+    bool is_alike;
+    int32_t distances[WARP_SIZE];
     TaintOrigin origins[WARP_SIZE];
 } Taint;
+
+static inline TaintOrigin taint_origin(const Taint *taint, unsigned lane) {
+    TaintOrigin origin = taint->origins[taint->is_alike ? 0 : lane];
+    origin.offset += taint->is_alike ? taint->distances[lane] : 0;
+    return origin;
+}
 
 typedef struct {
     uint32_t tainted;       /* registers, in all of its frames, that hold an unset value */
@@ -124,8 +133,9 @@ static inline TaintOrigin taint_computed(const Warp *warp, TaintOrigin origin) {
 void taint_count(Tainter *self, Warp *warp, int change);
 
 /* taint.c: the registers. */
-/* The caller must give it some lanes. */
-Taint *taint_new(Tainter *self, Warp *warp, const Frame *frame, Register number);
+/* Makes whole words unset, with one origin but for the distances. */
+void taint_set_alike(Tainter *self, Warp *warp, Register number, Lanes lanes, TaintOrigin origin,
+                     const int32_t distances[WARP_SIZE]);
 void taint_set(Tainter *self, Warp *warp, const Frame *frame, Register number, unsigned lane,
                uint64_t bits, TaintOrigin origin);
 void taint_clear(Tainter *self, Warp *warp, const Frame *frame, Register number, Lanes lanes);

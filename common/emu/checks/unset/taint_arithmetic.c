@@ -146,12 +146,12 @@ static TaintOrigin origin_of(Tainter *self, const Masks *masks, unsigned lane) {
     /* A racing value must not hide behind an unset one, which may be stored and never used. */
     for (uint32_t i = 0; op->ptx->opcode != PTX_SELP && i < op->in_count; i++)
         if (masks->in[i][lane] &&
-            taint_of(self, masks->frame, op->in[i])->origins[lane].source == FROM_RACE)
+            taint_origin(taint_of(self, masks->frame, op->in[i]), lane).source == FROM_RACE)
             source = i;
-    return taint_of(self, masks->frame, op->in[source])->origins[lane];
+    return taint_origin(taint_of(self, masks->frame, op->in[source]), lane);
 }
 
-/* Sums and products of floats, whose first source is unset in all the lanes. No value is racing
+/* Sums and products of floats, whose first unset source is so in all the lanes. No value is racing
  * while racy loads are still sought. */
 static bool propagate_floats(Tainter *self, Warp *warp, Lanes lanes) {
     const Op *op = warp->now.op;
@@ -159,21 +159,22 @@ static bool propagate_floats(Tainter *self, Warp *warp, Lanes lanes) {
     PtxOpcode opcode = op->ptx->opcode;
     if (op->ptx->types[0] != TYPE_F32 || op->out_count != 1 || op->is_helper ||
         (opcode != PTX_ADD && opcode != PTX_SUB && opcode != PTX_MUL && opcode != PTX_FMA) ||
-        self->speculation->racy_loads.stage != RACY_LOADS_SOUGHT ||
-        lanes & ~taint_lanes(self, frame, op->in[0]))
+        self->speculation->racy_loads.stage != RACY_LOADS_SOUGHT)
         return false;
-    const Taint *source = taint_of(self, frame, op->in[0]);
-    Taint *result = taint_new(self, warp, frame, op->out[0]);
-    uint32_t use_site = path_site(&warp->now) + 1;
-    result->lanes |= lanes;
-    FOR_EACH_LANE (lane, lanes) {
-        bool was_computed = source->origins[lane].is_computed;
-        result->bits[lane] = UINT32_MAX;
-        result->origins[lane] = source->origins[lane];
-        result->origins[lane].is_computed = true;
-        if (!was_computed)
-            result->origins[lane].use_site = use_site;
+    const Register *first = op->in;
+    while (!(lanes & taint_lanes(self, frame, *first)))
+        first++;
+    const Taint *source = taint_of(self, frame, *first);
+    if (lanes & ~source->lanes)
+        return false;
+    if (source->is_alike) {
+        taint_set_alike(self, warp, op->out[0], lanes, taint_computed(warp, source->origins[0]),
+                        source->distances);
+        return true;
     }
+    FOR_EACH_LANE (lane, lanes)
+        taint_set(self, warp, frame, op->out[0], lane, UINT32_MAX,
+                  taint_computed(warp, taint_origin(source, lane)));
     return true;
 }
 
@@ -223,7 +224,7 @@ void taint_arithmetic(Tainter *self, Warp *warp, Lanes active) {
     /* A guarded instruction is a select. */
     const Taint *guard = taint_of(self, frame, op_guard(op));
     FOR_EACH_LANE (lane, guard ? guard->lanes & warp->now.lanes : 0) {
-        TaintOrigin origin = taint_computed(warp, guard->origins[lane]);
+        TaintOrigin origin = taint_computed(warp, taint_origin(guard, lane));
         for (uint32_t i = 0; i < op->out_count; i++)
             taint_set(self, warp, frame, op->out[i], lane, UINT64_MAX, origin);
     }

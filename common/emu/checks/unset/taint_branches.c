@@ -90,7 +90,7 @@ bool taint_detour(Tainter *self, Warp *warp, Lanes unset) {
         return false;
     own->detours = own->detours ? own->detours : NEW(Detour, WARP_SIZE);
     FOR_EACH_LANE (lane, unset & ~own->detouring) {
-        TaintOrigin origin = taint_of(self, now->frame, op_guard(now->op))->origins[lane];
+        TaintOrigin origin = taint_origin(taint_of(self, now->frame, op_guard(now->op)), lane);
         own->detours[lane] =
             (Detour){now->frame, now->op, now->op + arms.length, taint_computed(warp, origin)};
     }

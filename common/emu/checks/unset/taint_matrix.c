@@ -35,7 +35,7 @@ static void mark_registers(const Tainter *self, const Meeting *meeting, uint32_t
             const Taint *taint = taint_of(self, part->frame, part->op->in[first + i]);
             size_t width = frame_width(part->frame, part->op->in[first + i]);
             FOR_EACH_LANE (lane, taint ? taint->lanes & part->lanes : 0) {
-                VECTOR_PUSH(*origins, taint->origins[lane]);
+                VECTOR_PUSH(*origins, taint_origin(taint, lane));
                 for (size_t byte = 0; byte < width; byte++)
                     if (taint->bits[lane] >> 8 * byte & 0xff)
                         marks[(i * WARP_SIZE + lane) * width + byte] = origins->count;

@@ -63,7 +63,7 @@ static bool store(Tainter *self, Warp *warp, unsigned lane, Register source,
     memset(codes, BYTE_SET, 8);
     if (!bits)
         return false;
-    TaintOrigin origin = taint->origins[lane];
+    TaintOrigin origin = taint_origin(taint, lane);
     if ((target || origin.source == FROM_RACE) &&
         !stays_unset(self, warp, lane, &origin, target, bits == low_bytes(size)))
         return false;
@@ -122,13 +122,7 @@ static bool load_all_unset(Tainter *self, Warp *warp, const Access *access, cons
     if (differs)
         return false;
     TaintOrigin origin = taint_origin_for(self, warp, code, access->region, access->offset);
-    Taint *taint = taint_new(self, warp, warp->now.frame, op->out[0]);
-    taint->lanes |= pattern->lanes;
-    FOR_EACH_LANE (lane, pattern->lanes) {
-        taint->bits[lane] = UINT32_MAX;
-        taint->origins[lane] = origin;
-        taint->origins[lane].offset += pattern->delta[lane];
-    }
+    taint_set_alike(self, warp, op->out[0], pattern->lanes, origin, pattern->delta);
     return true;
 }
 

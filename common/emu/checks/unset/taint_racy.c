@@ -23,10 +23,10 @@ Lanes taint_racy_branch(Tainter *self, Warp *warp, Lanes tainted) {
     const Path *now = &warp->now;
     Lanes lanes = 0;
     FOR_EACH_LANE (lane, tainted) {
-        const TaintOrigin *origin = &taint_of(self, now->frame, op_guard(now->op))->origins[lane];
+        TaintOrigin origin = taint_origin(taint_of(self, now->frame, op_guard(now->op)), lane);
         /* A lifted load loses its line, so a test on the load's own line is the source's. */
-        if (origin->source == FROM_RACE && origin->read_site != path_site(now) + 1) {
-            racy_loads_note_branch(loads, origin->read_site - 1);
+        if (origin.source == FROM_RACE && origin.read_site != path_site(now) + 1) {
+            racy_loads_note_branch(loads, origin.read_site - 1);
             lanes |= 1U << lane;
         }
     }

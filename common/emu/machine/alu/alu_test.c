@@ -51,10 +51,13 @@ static const Example examples[] = {
     {"cvt.rn.f16.f32", 1, 0x33000001, 0, 0, 1},
 };
 
-static bool choose(const char *opcode, int source_count, AluChoice *choice) {
-    char text[200], error[200];
+/* Each source is written as this constant, which only a shift looks at. */
+static bool choose_with(const char *opcode, int source_count, unsigned constant,
+                        AluChoice *choice) {
+    char sources[40], text[200], error[200];
+    snprintf(sources, sizeof sources, ", %2u, %2u, %2u", constant, constant, constant);
     int length = snprintf(text, sizeof text, ".version 8.0 .entry k() { %s _%.*s; }", opcode,
-                          3 * source_count, ", 0, 0, 0, 0");
+                          4 * source_count, sources);
     PtxModule *module = ptx_parse(text, length, error, sizeof error);
     cr_assert(module, "%s", error);
     bool chosen = alu_choose(module->functions.items->instructions.items, choice);
@@ -62,13 +65,20 @@ static bool choose(const char *opcode, int source_count, AluChoice *choice) {
     return chosen;
 }
 
+static bool choose(const char *opcode, int source_count, AluChoice *choice) {
+    return choose_with(opcode, source_count, 99, choice);
+}
+
 static void *element(Slot slot, PtxType type, unsigned lane) {
     return frame + slot + (size_t)lane * (ptx_type_size(type) == 8 ? 8 : 4);
 }
 
+/* In place, the second source is also written as a constant. */
 static void check_example(const Example *example, bool in_place) {
     AluChoice choice;
-    cr_assert(choose(example->opcode, example->source_count, &choice), "%s", example->opcode);
+    unsigned constant = in_place && example->b < 99 ? example->b : 99;
+    cr_assert(choose_with(example->opcode, example->source_count, constant, &choice), "%s",
+              example->opcode);
     size_t result_bytes = ptx_type_size(choice.result_types[0]) == 8 ? 8 : 4;
     AluOperands operands = {.mode = choice.mode, .result = {FIRST_RESULT * REGISTER_BYTES}};
     const uint64_t values[] = {example->a, example->b, example->c};
@@ -114,6 +124,26 @@ Test(alu, counts_flops) {
 
 static uint64_t random_bits(void) {
     return (uint64_t)random() << 42 ^ (uint64_t)random() << 21 ^ (uint64_t)random();
+}
+
+Test(alu, shifts_and_counts_bits_as_the_host_does) {
+    srandom(2);
+    for (int trial = 0; trial < 400; trial++) {
+        uint64_t wide = random_bits();
+        uint32_t word = (uint32_t)(wide >> random() % 64), by = random() % 32;
+        uint32_t zeros = word ? __builtin_clz(word) : 32;
+        const Example trials[] = {
+            {"shl.b32", 2, word, by, 0, word << by},
+            {"shl.b64", 2, wide, by, 0, wide << by},
+            {"shr.u32", 2, word, by, 0, word >> by},
+            {"shr.s32", 2, word, by, 0, (uint32_t)((int32_t)word >> by)},
+            {"popc.b32", 1, word, 0, 0, __builtin_popcount(word)},
+            {"clz.b32", 1, word, 0, 0, zeros},
+            {"bfind.u32", 1, word, 0, 0, 31 - zeros},
+        };
+        for (size_t i = 0; i < COUNT_OF(trials); i++)
+            check_example(&trials[i], trial % 2);
+    }
 }
 
 Test(alu, rounds_as_the_host_does_in_every_mode) {

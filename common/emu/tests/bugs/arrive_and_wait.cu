@@ -98,3 +98,34 @@ __global__ void two_stages(const int *in, int *out, bool releases_early) {
 VARIANT(stage_released_early) {
     two_stages<<<1, THREADS>>>(counted_up(), device_zeros<int>(THREADS), faulty);
 }
+
+// Every thread reads the whole tile. With `in_place` it then changes its own element of another.
+__global__ void sum_tiles(int *out, int last_wait, bool in_place) {
+    __shared__ Barrier barrier;
+    __shared__ int tile[THREADS], own[THREADS];
+    int t = threadIdx.x, sum = 0;
+    if (t == 0)
+        init(&barrier, THREADS);
+    own[t] = 0;
+    __syncthreads();
+    for (int round = 0; round < ROUNDS; round++) {
+        tile[t] = round + t; // BUG race tile_refilled_early refilled_beside_an_update
+        barrier.arrive_and_wait();
+        for (int i = 0; i < THREADS; i++)
+            sum += tile[i]; // BUG race tile_refilled_early refilled_beside_an_update
+        if (in_place)
+            own[t] += sum;
+        if (round <= last_wait)
+            barrier.arrive_and_wait();
+    }
+    out[t] = sum + own[t];
+    assert(last_wait < ROUNDS || sum == ROUNDS * THREADS * (THREADS + ROUNDS - 2) / 2);
+}
+
+VARIANT(tile_refilled_early) {
+    sum_tiles<<<1, THREADS>>>(device_zeros<int>(THREADS), faulty ? ROUNDS - 3 : ROUNDS, false);
+}
+
+VARIANT(refilled_beside_an_update) {
+    sum_tiles<<<1, THREADS>>>(device_zeros<int>(THREADS), faulty ? ROUNDS - 3 : ROUNDS, true);
+}
