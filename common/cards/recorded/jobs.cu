@@ -28,6 +28,27 @@ __global__ void blur_tiled(const float *in, float *out, int n) {
     out[ROW * n + THREAD] = sum;
 }
 
+// Each thread makes EACH results of a filter with 31 taps.
+template <int EACH, bool CONSTANT> __global__ void smooth(const float *in, float *out) {
+    float sums[EACH] = {};
+    for (int tap = 0; tap < 31; tap++)
+        for (int i = 0; i < EACH; i++)
+            sums[i] += in[THREAD * EACH + i + tap] * (CONSTANT ? taps[tap] : in[8 * M + tap]);
+    for (int i = 0; i < EACH; i++)
+        out[THREAD * EACH + i] = sums[i];
+}
+
+__global__ void smooth_tiled(const float *in, float *out) {
+    __shared__ float tile[256 + 30];
+    for (int i = threadIdx.x; i < 256 + 30; i += 256)
+        tile[i] = in[blockIdx.x * 256 + i];
+    __syncthreads();
+    float sum = 0;
+    for (int tap = 0; tap < 31; tap++)
+        sum += tile[threadIdx.x + tap] * taps[tap];
+    out[THREAD] = sum;
+}
+
 __global__ void heat(const float *in, float *out, int n, int depth) {
     int x = THREAD, y = ROW;
     for (int z = blockIdx.z * depth; z < (blockIdx.z + 1) * depth; z++) {
@@ -219,6 +240,10 @@ static void run_images() {
     RUN(blur, tiled, blur_tiled<<<grid, block>>>(in, out, 1024));
     RUN(blur, columns, blur<3, true><<<dim3(512, 8), dim3(2, 128)>>>(in, in + M, out, 1024));
     RUN(small_blur, constant, blur<1, true><<<dim3(128, 128), block>>>(in, in + M, out, 2048));
+    RUN(smooth, global, smooth<1, false><<<2 * M / 256, 256>>>(in, out));
+    RUN(smooth, constant, smooth<1, true><<<2 * M / 256, 256>>>(in, out));
+    RUN(smooth, eight_each, smooth<8, true><<<2 * M / 8 / 256, 256>>>(in, out));
+    RUN(smooth, tiled, smooth_tiled<<<2 * M / 256, 256>>>(in, out));
     RUN(heat, points, heat<<<dim3(6, 24, 192), dim3(32, 8)>>>(in, out, 192, 1));
     RUN(heat, pencils, heat<<<dim3(6, 24, 1), dim3(32, 8)>>>(in, out, 192, 192));
     RUN(heat, slabs, heat<<<dim3(6, 24, 12), dim3(32, 8)>>>(in, out, 192, 16));

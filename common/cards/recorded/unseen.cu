@@ -6,25 +6,24 @@
 
 __constant__ float weights[256];
 
-// Each thread makes EACH results of a filter with 31 taps.
-template <int EACH, bool CONSTANT> __global__ void smooth(const float *in, float *out) {
-    float sums[EACH] = {};
-    for (int tap = 0; tap < 31; tap++)
-        for (int i = 0; i < EACH; i++)
-            sums[i] += in[THREAD * EACH + i + tap] * (CONSTANT ? weights[tap] : in[8 * M + tap]);
-    for (int i = 0; i < EACH; i++)
-        out[THREAD * EACH + i] = sums[i];
+// Sobel's operator. Each thread makes a patch of the result.
+template <int ACROSS, int DOWN> __global__ void find_edges(const float *in, float *out, int n) {
+    for (int y = ROW * DOWN; y < (ROW + 1) * DOWN; y++)
+        for (int x = THREAD * ACROSS; x < (THREAD + 1) * ACROSS; x++) {
+            const float *p = in + (y + 1) * n + x + 1;
+            float dx = p[1 - n] + 2 * p[1] + p[1 + n] - p[-1 - n] - 2 * p[-1] - p[n - 1];
+            float dy = p[n - 1] + 2 * p[n] + p[n + 1] - p[-1 - n] - 2 * p[-n] - p[1 - n];
+            out[y * n + x] = fabsf(dx) + fabsf(dy);
+        }
 }
 
-__global__ void smooth_tiled(const float *in, float *out) {
-    __shared__ float tile[256 + 30];
-    for (int i = threadIdx.x; i < 256 + 30; i += 256)
-        tile[i] = in[blockIdx.x * 256 + i];
-    __syncthreads();
-    float sum = 0;
-    for (int tap = 0; tap < 31; tap++)
-        sum += tile[threadIdx.x + tap] * weights[tap];
-    out[THREAD] = sum;
+template <int EACH> __global__ void window_sums(const int *in, int *out) {
+    int sums[EACH] = {};
+    for (int offset = 0; offset < 45; offset++)
+        for (int i = 0; i < EACH; i++)
+            sums[i] += in[THREAD * EACH + i + offset] >> offset % 8;
+    for (int i = 0; i < EACH; i++)
+        out[THREAD * EACH + i] = sums[i];
 }
 
 enum Pairing { BY_REMAINDER, BY_STRIDE, BY_HALVES };
@@ -235,10 +234,12 @@ template <typename Value> __global__ void rectify(const Value *in, Value *out) {
 
 static void run_images() {
     unsigned char *bytes = (unsigned char *)places;
-    RUN(smooth, global, smooth<1, false><<<2 * M / 256, 256>>>(in, out));
-    RUN(smooth, constant, smooth<1, true><<<2 * M / 256, 256>>>(in, out));
-    RUN(smooth, eight_each, smooth<8, true><<<2 * M / 8 / 256, 256>>>(in, out));
-    RUN(smooth, tiled, smooth_tiled<<<2 * M / 256, 256>>>(in, out));
+    RUN(edges, one_each, find_edges<1, 1><<<dim3(64, 256), dim3(32, 8)>>>(in, out, 2048));
+    RUN(edges, four_across, find_edges<4, 1><<<dim3(16, 256), dim3(32, 8)>>>(in, out, 2048));
+    RUN(edges, eight_down, find_edges<1, 8><<<dim3(64, 32), dim3(32, 8)>>>(in, out, 2048));
+    RUN(edges, sixteen_across, find_edges<16, 1><<<dim3(4, 256), dim3(32, 8)>>>(in, out, 2048));
+    RUN(window, one_each, window_sums<1><<<2 * M / 256, 256>>>(places, (int *)out));
+    RUN(window, four_each, window_sums<4><<<2 * M / 4 / 256, 256>>>(places, (int *)out));
     RUN(flip, conflicts, flip_tiles<32><<<dim3(64, 64), dim3(32, 8)>>>(in, out, 2048));
     RUN(flip, padded, flip_tiles<33><<<dim3(64, 64), dim3(32, 8)>>>(in, out, 2048));
     RUN(flip, one_warp, flip_tiles<33><<<dim3(64, 64), dim3(32, 1)>>>(in, out, 2048));

@@ -23,6 +23,7 @@ typedef struct {
     bool *is_unknown;      /* it depends on more than constants */
     bool *is_in_loop;      /* by operation */
     bool *is_folded;       /* by operation: unrolling leaves nothing of it */
+    bool *is_kept;         /* by operation: a load that is dropped if it repeats one of its loop */
     size_t wide_constants; /* of 64 bits, which no instruction has room for */
 } Values;
 
@@ -33,7 +34,8 @@ static inline bool is_wide_constant(const RegisterInfo *info) {
 Values values_find(const Routine *routine, bool is_kernel);
 void values_free(Values *values);
 
-bool *folding_find(const Values *values);
+/* Fills in `is_folded` and `is_kept`. */
+void folding_find(Values *values);
 
 Cost cost_of(const Values *values, const Op *op);
 

@@ -1,5 +1,6 @@
 /* Foresees which loops ptxas unrolls completely. In those the counter is a constant in each copy,
- * so the arithmetic on it is done by the compiler, and indices become offsets. */
+ * so the arithmetic on it is done by the compiler, indices become offsets, and what is
+ * loaded twice stays in a register. */
 #include <math.h>
 
 #include "estimate/costs.h"
@@ -93,29 +94,39 @@ static bool folds(const Loop *loop, const Op *op, const bool *is_folded) {
     return op->ptx->types[0] < TYPE_F16 && is_linear(loop, op);
 }
 
-static void try_loop(const Loop *loop, bool *is_folded) {
-    const Op *ops = loop->values->routine.ops.items;
+static bool may_change_memory(const Op *op) {
+    return op->kind != OP_ALU && op->kind != OP_LOAD && op->kind != OP_USE &&
+           op->kind != OP_PARAMETER && op->kind != OP_JUMP && op->kind != OP_BRANCH;
+}
+
+static void try_loop(const Loop *loop, Values *values) {
+    const Op *ops = values->routine.ops.items;
     double trips = trips_of(loop), left = 0;
     if (trips > MOST_UNROLLED)
         return;
-    bool *trial = NEW(bool, loop->values->routine.ops.count);
+    bool *trial = NEW(bool, values->routine.ops.count), only_loads = true;
     for (const Op *op = loop->first; op <= loop->last; op++) {
         trial[op - ops] = folds(loop, op, trial);
         left += !trial[op - ops] && !op->is_helper && !op_ends_block(op);
+        only_loads &= !may_change_memory(op);
     }
-    for (const Op *op = loop->first; op <= loop->last; op++)
-        is_folded[op - ops] |= trial[op - ops] && trips * left <= MOST_UNROLLED;
+    for (const Op *op = loop->first; op <= loop->last && trips * left <= MOST_UNROLLED; op++) {
+        values->is_folded[op - ops] |= trial[op - ops];
+        values->is_kept[op - ops] |= only_loads && op->kind == OP_LOAD &&
+                                     op->space == SPACE_GLOBAL && !op->ordering.is_volatile &&
+                                     !values->is_loaded[op->in[0]];
+    }
     free(trial);
 }
 
-bool *folding_find(const Values *values) {
+void folding_find(Values *values) {
     const Ops *ops = &values->routine.ops;
-    bool *is_folded = NEW(bool, ops->count);
+    values->is_folded = NEW(bool, ops->count);
+    values->is_kept = NEW(bool, ops->count);
     VECTOR_EACH (op, *ops) {
         uint32_t successors[2];
         for (unsigned n = op_ends_block(op) ? op_successors(op, successors) : 0; n-- > 0;)
             if (&ops->items[successors[n]] <= op)
-                try_loop(&(Loop){values, &ops->items[successors[n]], op}, is_folded);
+                try_loop(&(Loop){values, &ops->items[successors[n]], op}, values);
     }
-    return is_folded;
 }

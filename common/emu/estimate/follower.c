@@ -232,6 +232,8 @@ static void flowed(void *context, Warp *warp, Lanes taken) {
     for (Unit unit = 0; unit < (Unit)OWN_UNITS; unit++)
         owner->demand[unit] += block->demand[unit];
 
+    if (block->forgets)
+        self->kept.count = 0;
     if (block->skipped_accesses)
         skip_accesses(self, warp, block, taken);
     if (block->last->cost.unit == UNIT_MATCH)

@@ -65,6 +65,13 @@ typedef struct {
     bool is_shared_widely;
 } HotLine;
 
+/* Where the latest loads of an unrolled loop went, whose values are still in registers. */
+enum { MOST_KEPT = 32 };
+typedef struct {
+    uint64_t places[MOST_KEPT];
+    size_t count;
+} KeptLoads;
+
 typedef struct {
     const Launch *launch;
     const Plan *plan;
@@ -82,6 +89,7 @@ typedef struct {
     Flow *flows;                 /* by operation */
     Delay *delays;
     Spread *shapes; /* by pattern */
+    KeptLoads kept;
     Map hot_by_line;
     VECTOR(HotLine) hot;
 } Follower;

@@ -43,6 +43,7 @@ static void add_steps(Plan *plan, const Values *values) {
             .alias = alias_of(op),
             .is_plain = op->kind == OP_ALU || op->kind == OP_PARAMETER || op->kind == OP_USE ||
                         (op_ends_block(op) && op->ptx->opcode != PTX_MATCH),
+            .is_kept = values->is_kept[op - values->routine.ops.items],
             .is_aggregated = is_aggregated(values, op)};
         plan->steps[op->id].is_issued = plan->steps[op->id].cost.instructions > 0;
         plan->follows_data |= follows_data(values, op);
@@ -127,8 +128,11 @@ static void price_branch(const Values *values, Step *steps, Step *branch, BasicB
 
 static void add_up(BasicBlock *block, const KernelInfo *info) {
     double instructions = instructions_in(block->first, block->last + 1);
-    for (const Step *step = block->first; step <= block->last; step++)
+    block->forgets = block->last->op->kind != OP_JUMP || block->first != block->last;
+    for (const Step *step = block->first; step <= block->last; step++) {
         block->demand[step->cost.unit] += step->cost.cycles;
+        block->forgets &= !step->is_kept;
+    }
     /* Of the values in use, the spilled share must be fetched and put back. ptxas spills the least
      * used first. */
     double spilled = (double)info->spilled_bytes / 4;

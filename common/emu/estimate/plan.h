@@ -14,6 +14,7 @@ typedef struct {
     Alias alias;
     bool is_issued;     /* it is not folded into another */
     bool is_plain;      /* its latency is its cost's, and only registers hold it back */
+    bool is_kept;       /* as in Values */
     bool is_aggregated; /* an atomic of which ptxas makes one for the whole warp */
 } Step;
 
@@ -27,6 +28,7 @@ typedef struct {
      * more for a loop that ptxas unrolls, and 0, for never, if it ends in no real branch. */
     uint32_t window;
     double branch_cycles;
+    bool forgets;              /* it does something, and has no load that is kept */
     uint32_t skipped_accesses; /* under its branch, if that becomes predicates */
 } BasicBlock;
 

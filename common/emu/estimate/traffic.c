@@ -312,9 +312,21 @@ static void keep_if_costliest(const Pricing *request, const Access *access) {
                               (region->array ? region->array->offset : 0);
 }
 
-void traffic_accessed(void *self, Warp *warp, const Access *access) {
+static bool is_in_registers(KeptLoads *kept, const Access *access) {
+    uint64_t place = hash_mix(access->region->address + access->offset, access->pattern->span);
+    for (size_t i = 0; i < kept->count && i < MOST_KEPT; i++)
+        if (kept->places[i] == place)
+            return true;
+    kept->places[kept->count++ % MOST_KEPT] = place;
+    return false;
+}
+
+void traffic_accessed(void *context, Warp *warp, const Access *access) {
+    Follower *self = context;
     const Region *region = access->region;
     if (warp->now.op->kind == OP_USE || (!region->array && !region->allocation))
+        return;
+    if (self->plan->steps[warp->now.op->id].is_kept && is_in_registers(&self->kept, access))
         return;
     Pricing request = begin(self, warp);
     if (region->array && request.op->kind == OP_ATOMIC)

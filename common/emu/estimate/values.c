@@ -79,13 +79,14 @@ Values values_find(const Routine *routine, bool is_kernel) {
     spread(&values, values.is_unknown, is_opaque);
     spread(&values, values.varies, makes_variety);
     spread(&values, values.is_loaded, brings_data);
-    values.is_folded = folding_find(&values);
+    folding_find(&values);
     return values;
 }
 
 void values_free(Values *values) {
     mentions_free(&values->mentions);
     free(values->is_in_loop);
+    free(values->is_kept);
     free(values->is_folded);
     free(values->is_unknown);
     free(values->varies);

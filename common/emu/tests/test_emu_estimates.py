@@ -71,8 +71,12 @@ def test_recorded_kernels_are_near_the_card(build, card, mode):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("program", "kernel"),
-    [("jobs", "blur/tiled"), ("jobs", "scan/tree"), ("memory", "apart/write_8")],
-    ids=["a loop that ptxas unrolls", "predicated accesses", "partly written sectors"],
+    [
+        pytest.param("jobs", "blur/tiled", id="a loop that ptxas unrolls"),
+        pytest.param("jobs", "smooth/eight_each", id="loads that it keeps in registers"),
+        pytest.param("jobs", "scan/tree", id="predicated accesses"),
+        pytest.param("memory", "apart/write_8", id="partly written sectors"),
+    ],
 )
 def test_what_the_ptx_does_not_show_is_priced(build, program, kernel):
     job = kernel.split("/")[0]
