@@ -48,6 +48,16 @@ static bool pass_on_spoiling(Caches *caches, bool is_sampled) {
     return is_spoiled;
 }
 
+/* Where the data decides, a few blocks may have most of the work. A sign of it is that the sample's
+ * blocks are very unequal, or that none of them had anything to store. */
+static bool may_miss_work(const Estimates *self, const Work *work) {
+    enum { VERY_UNEQUAL = 16 };
+    bool has_stored = false;
+    VECTOR_EACH (buffer, self->caches.listed)
+        has_stored |= (*buffer)->is_written;
+    return !has_stored || work->longest_block > VERY_UNEQUAL * work->block_cycles / work->blocks;
+}
+
 /* Makes the work that of a larger problem: see EMU_ESTIMATE_SCALE. */
 static void enlarge(Work *work) {
     double wider = settings.estimate_wider, longer = settings.estimate_longer;
@@ -133,6 +143,7 @@ void launches_end(void *context, Stamp stamp, const Launch *launch, const Launch
     double factor = work->blocks / fmax((double)self->follower.blocks_run, 1);
     double width = work->block_cycles / fmax(work->longest_block, 1);
     bool is_doubtful = pass_on_spoiling(&self->caches, factor > 1) && kernel->plan->follows_data;
+    bool is_partial = factor > 1 && kernel->plan->follows_data && may_miss_work(self, work);
     enlarge(work);
     Blame *lines = NEW(Blame, launch->kernel->sites.count);
     if (is_doubtful && kernel->precedent && has_shape(kernel, launch)) {
@@ -153,7 +164,7 @@ void launches_end(void *context, Stamp stamp, const Launch *launch, const Launch
                  factor * settings.estimate_wider * settings.estimate_longer);
     self->effort_spent += self->follower.effort;
     if (self->is_timing) {
-        self->doubtful_seconds += is_doubtful || self->host_is_misled ? seconds : 0;
+        self->doubtful_seconds += is_doubtful || is_partial || self->host_is_misled ? seconds : 0;
         self->effort += (double)self->follower.effort * factor;
         self->width += width * seconds;
     }
