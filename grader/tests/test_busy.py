@@ -113,3 +113,24 @@ def test_bench_sets_work_on_tensor_cores_against_their_limit(tmp_path):
     command = ["make", "-C", lab, "bench", *names, "ARGS=-m=1024 -n=1024 -k=1024"]
     said = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     assert re.search(r"share  \d+% of the card's tensor core limit", said)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "step",
+    [
+        pytest.param("21/2_online.cu", id="a triangle of work"),
+        pytest.param("16/1_thread_per_row.cu", id="a few very long rows"),
+        pytest.param("20/4_clusters.cu", id="wgmma"),
+    ],
+)
+def test_bench_is_near_the_card(tmp_path, step):
+    number, name = step.split("/")
+    lab = KIT.lab_folder(number)
+    source = os.path.relpath(KIT.solutions(number) / name, lab)
+    names = ["emu=1", f"BUILD={tmp_path}", f"CUFILES={source}"]
+    command = ["make", "-C", lab, "bench", *names]
+    said = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    rows = (KIT.root / "common/cards/recorded/h100-labs.csv").read_text().splitlines()
+    recorded = float(dict(row.split(",") for row in rows)[step])
+    assert float(re.search(r"time  (\S+) ms", said)[1]) == pytest.approx(recorded, rel=0.25)

@@ -76,6 +76,9 @@ char *card_parse(Card *into, const char *text) {
     into->registering_seconds = into->pinning_seconds / 10;
     if (value_of(text, "registering_seconds"))
         READ_FIGURE(registering_seconds)
+    into->warpgroup_rate = into->matrix_rate;
+    if (value_of(text, "warpgroup_rate"))
+        READ_FIGURE(warpgroup_rate)
     return problem;
 }
 

@@ -50,7 +50,7 @@ typedef struct {
     CARD_LIMITS(CARD_LIMIT_FIELD)
     CARD_FIGURES(CARD_FIGURE_FIELD)
     /* A file may leave these out: see docs/estimates.md. */
-    double l2_kept_bytes, registering_seconds;
+    double l2_kept_bytes, registering_seconds, warpgroup_rate;
 } Card;
 
 extern Card card;

@@ -297,8 +297,9 @@ Cost cost_of(const Values *values, const Op *op) {
     if (values->is_folded[op - values->routine.ops.items])
         return nothing;
     double matrix = op->is_helper ? 0 : matrix_size(op->ptx);
+    double rate = op->ptx->opcode == PTX_WGMMA ? card.warpgroup_rate : card.matrix_rate;
     if (matrix > 0)
-        return on(UNIT_MATRIX, matrix / card.matrix_rate, card.matrix_latency, CAUSE_MATRIX);
+        return on(UNIT_MATRIX, matrix / rate, card.matrix_latency, CAUSE_MATRIX);
     switch (op->kind) {
     case OP_ALU:
         return arithmetic_cost(values, op);

@@ -47,7 +47,8 @@ void summary_write(const Estimates *estimates, const char *path) {
                            .width = estimates->width / fmax(in_kernels, 1e-12),
                            .flops = summary_peak_flops(),
                            .bytes = summary_peak_bytes(),
-                           .tensor_flops = 2 * card.matrix_rate * card.multiprocessors * card.hertz,
+                           .tensor_flops =
+                               2 * card.warpgroup_rate * card.multiprocessors * card.hertz,
                            .link_bytes = fmin(card.upload_rate, card.download_rate)};
     snprintf(summary.card, sizeof summary.card, "%s", card.name);
     fwrite(&summary, sizeof summary, 1, out);

@@ -55,14 +55,18 @@ static void settle_link(Work *work) {
     }
 }
 
-/* A sample meets each byte for the first time, but all the blocks together can do so only once. */
+/* A sample meets each byte for the first time, but all the blocks together can do so only once.
+ * The blocks of one wave find what each other fetched, and later waves may. */
 static double settle_footprints(Follower *self, double factor) {
-    double repeats = 0;
+    double repeats = 0, within_waves = 0;
+    double waves = ceil(self->work.blocks / (double)self->seat_count);
     VECTOR_EACH (each, self->caches->listed) {
         Buffer *buffer = *each;
         double granules = ceil((double)buffer->allocation->size / GRANULE_BYTES);
         double bytes = fmin(buffer->first_uses * factor, granules) * GRANULE_BYTES;
-        repeats += fmax(buffer->first_misses * factor - granules, 0);
+        double misses = buffer->first_misses * factor;
+        within_waves += fmax(misses - granules * waves, 0);
+        repeats += fmax(fmin(misses, granules * waves) - granules, 0);
         self->work.footprint_bytes += bytes;
         self->paged_bytes += buffer->is_on_host && buffer->is_read ? bytes : 0;
         buffer->is_on_host = false;
@@ -71,7 +75,8 @@ static double settle_footprints(Follower *self, double factor) {
     VECTOR_EACH (buffer, self->caches->listed)
         (*buffer)->used_at =
             self->caches->traffic - self->work.footprint_bytes + (*buffer)->used_bytes;
-    return repeats * fmin(card.l2_kept_bytes / fmax(self->work.footprint_bytes, 1), 1);
+    return within_waves +
+           repeats * fmin(card.l2_kept_bytes / fmax(self->work.footprint_bytes, 1), 1);
 }
 
 /* A sector that was only partly written must be read, even if it stays in L2. A lone one that

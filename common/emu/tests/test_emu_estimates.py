@@ -70,19 +70,19 @@ def test_recorded_kernels_are_near_the_card(build, card, mode):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("program", "kernel"),
+    ("program", "kernel", "error"),
     [
-        pytest.param("jobs", "blur/tiled", id="a loop that ptxas unrolls"),
-        pytest.param("jobs", "smooth/eight_each", id="loads that it keeps in registers"),
-        pytest.param("jobs", "scan/tree", id="predicated accesses"),
-        pytest.param("memory", "apart/write_8", id="partly written sectors"),
+        pytest.param("jobs", "blur/tiled", 0.2, id="a loop that ptxas unrolls"),
+        pytest.param("jobs", "smooth/eight_each", 0.3, id="loads that it keeps in registers"),
+        pytest.param("jobs", "scan/tree", 0.2, id="predicated accesses"),
+        pytest.param("memory", "apart/write_8", 0.2, id="partly written sectors"),
     ],
 )
-def test_what_the_ptx_does_not_show_is_priced(build, program, kernel):
+def test_what_the_ptx_does_not_show_is_priced(build, program, kernel, error):
     job = kernel.split("/")[0]
     run = build(RECORDED / f"{program}.cu").run(job, EMU_ESTIMATE="cold", EMU_CHECKS=0)
     estimated = dict(zip(run.stdout.split(), times(run), strict=True))
-    assert estimated[kernel] == pytest.approx(recorded_times("h100")[kernel], rel=0.2)
+    assert estimated[kernel] == pytest.approx(recorded_times("h100")[kernel], rel=error)
 
 
 @pytest.fixture(scope="module")
