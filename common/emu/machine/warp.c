@@ -30,7 +30,7 @@ VECTORISED static uint64_t hash_lanes(const void *values, unsigned width, Lanes 
         hash = ((hash ^ hash >> 15) + (((const Eight *)values)[i] & mask)) * 0x9e3779b1U;
     }
     Four parts = (Four)hash;
-    return hash_mix(hash_mix(parts[0], parts[1]), hash_mix(parts[2], parts[3]));
+    return hash_mix(hash_mix(hash_mix(hash_mix(lanes, parts[0]), parts[1]), parts[2]), parts[3]);
 }
 
 void warp_note_poll(Warp *warp, Lanes lanes) {
