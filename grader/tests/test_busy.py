@@ -121,6 +121,7 @@ def test_bench_sets_work_on_tensor_cores_against_their_limit(tmp_path):
     [
         pytest.param("21/2_online.cu", id="a triangle of work"),
         pytest.param("16/1_thread_per_row.cu", id="a few very long rows"),
+        pytest.param("17/1_every_vertex.cu", id="a size that cannot shrink with the others"),
         pytest.param("20/4_clusters.cu", id="wgmma"),
     ],
 )

@@ -141,6 +141,14 @@ static double growth(double seen, int doublings) {
     return all;
 }
 
+/* Whether each size that has yet to grow did so from one attempt to the next. */
+static bool all_grew(const lab_case *before, const lab_case *after, const lab_case *whole) {
+    for (int i = 0; i < LAB_MAX_SIZES; i++)
+        if (after->size[i] == before->size[i] && after->size[i] < whole->size[i])
+            return false;
+    return true;
+}
+
 /* Doubles the problem from its smallest until the next would take too long, then scales that up. */
 static attempt scale_up(const lab_program *program, lab_case row) {
     int halvings = 0;
@@ -148,6 +156,7 @@ static attempt scale_up(const lab_program *program, lab_case row) {
         halvings++;
     attempt last = {0};
     double wider = 1, more = 1;
+    bool shows_growth = true;
     for (; halvings > 0; halvings--) {
         attempt try = {row, "1", SMALL_BUDGET, .scale = "1 1 1"};
         halve(&try.row, halvings);
@@ -157,6 +166,7 @@ static attempt scale_up(const lab_program *program, lab_case row) {
         if (last.ended) {
             wider = try.summary.width / fmax(last.summary.width, 1);
             more = try.summary.effort / fmax(last.summary.effort, 1);
+            shows_growth = all_grew(&last.row, &try.row, &row);
         }
         last = try;
         if (try.summary.effort * more > most_effort / 8) {
@@ -166,9 +176,11 @@ static attempt scale_up(const lab_program *program, lab_case row) {
     }
     if (!last.ended)
         return last;
-    wider = growth(fmin(wider, more), halvings + 1);
-    snprintf(last.scale, sizeof last.scale, "%g %g %g", wider, growth(more, halvings + 1) / wider,
-             elements_of(program->spec, &row) / elements_of(program->spec, &last.row));
+    /* Where one size stood still, the work is taken to grow as the input does. */
+    double larger = elements_of(program->spec, &row) / elements_of(program->spec, &last.row);
+    double in_all = shows_growth ? growth(more, halvings + 1) : larger;
+    wider = fmin(growth(fmin(wider, more), halvings + 1), in_all);
+    snprintf(last.scale, sizeof last.scale, "%g %g %g", wider, in_all / wider, larger);
     run(program, &last);
     return last;
 }
