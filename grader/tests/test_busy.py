@@ -117,21 +117,21 @@ def test_bench_sets_work_on_tensor_cores_against_their_limit(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "step",
+    ("card", "step", "error"),
     [
-        pytest.param("21/2_online.cu", id="a triangle of work"),
-        pytest.param("16/1_thread_per_row.cu", id="a few very long rows"),
-        pytest.param("17/1_every_vertex.cu", id="a size that cannot shrink with the others"),
-        pytest.param("20/4_clusters.cu", id="wgmma"),
+        pytest.param("h100", "21/2_online.cu", 0.25, id="a triangle of work"),
+        pytest.param("h100", "16/1_thread_per_row.cu", 0.25, id="a few very long rows"),
+        pytest.param("h100", "17/1_every_vertex.cu", 0.25, id="a size that cannot shrink"),
+        pytest.param("h200", "20/4_clusters.cu", 0.15, id="wgmma"),
     ],
 )
-def test_bench_is_near_the_card(tmp_path, step):
+def test_bench_is_near_the_card(tmp_path, card, step, error):
     number, name = step.split("/")
     lab = KIT.lab_folder(number)
     source = os.path.relpath(KIT.solutions(number) / name, lab)
-    names = ["emu=1", f"BUILD={tmp_path}", f"CUFILES={source}"]
+    names = ["emu=1", f"BUILD={tmp_path}", f"CUFILES={source}", f"card={card}"]
     command = ["make", "-C", lab, "bench", *names]
     said = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    rows = (KIT.root / "common/cards/recorded/h100-labs.csv").read_text().splitlines()
+    rows = (KIT.root / f"common/cards/recorded/{card}-labs.csv").read_text().splitlines()
     recorded = float(dict(row.split(",") for row in rows)[step])
-    assert float(re.search(r"time  (\S+) ms", said)[1]) == pytest.approx(recorded, rel=0.25)
+    assert float(re.search(r"time  (\S+) ms", said)[1]) == pytest.approx(recorded, rel=error)

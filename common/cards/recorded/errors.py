@@ -56,6 +56,7 @@ def estimate_program(program: str, card: str, folder: Path) -> list[Result]:
     return [
         Result(name, recorded[name], launch["estimated_seconds"] * 1e6, launch["limit"])
         for name, launch in zip(kernels, json.loads(report.read_text())["launches"], strict=True)
+        if name in recorded
     ]
 
 
