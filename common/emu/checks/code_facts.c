@@ -133,9 +133,8 @@ static bool drops_atomic_result(const Kernel *kernel, const Routine *routine,
 }
 
 static bool is_plain_global(const Op *op) {
-    return op->space == SPACE_GLOBAL && op_guard(op) == ALWAYS && !op->guard_flip &&
-           !op->ordering.is_strong && !op->ordering.is_bulk && !op->pairing &&
-           !ptx_has(op->ptx, MOD_NC);
+    return op->space == SPACE_GLOBAL && op_is_unguarded(op) && !op->ordering.is_strong &&
+           !op->ordering.is_bulk && !op->pairing && !ptx_has(op->ptx, MOD_NC);
 }
 
 static void pair_with_store(CodeFacts *facts, const Op *load) {

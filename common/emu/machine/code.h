@@ -233,6 +233,10 @@ static inline Register op_guard(const Op *op) {
     return op->in[op->in_count];
 }
 
+static inline bool op_is_unguarded(const Op *op) {
+    return op_guard(op) == ALWAYS && !op->guard_flip;
+}
+
 /* Writes an operation's successors within its routine, and returns how many there are. */
 static inline unsigned op_successors(const Op *op, uint32_t successors[2]) {
     successors[0] = op->next;

@@ -11,7 +11,7 @@ typedef struct {
 } Lister;
 
 static bool writes_every_lane(const Lister *self, const Op *op) {
-    return op_guard(op) == ALWAYS && !op->guard_flip && (self->is_whole || op->writes_temporaries);
+    return op_is_unguarded(op) && (self->is_whole || op->writes_temporaries);
 }
 
 static bool is_copy(const Routine *routine, const Op *op) {

@@ -13,10 +13,6 @@ static bool is_invariant_special(PtxSpecial which) {
            (which >= SPECIAL_LANEMASK_EQ && which <= SPECIAL_LANEMASK_GT);
 }
 
-static bool is_unguarded(const Op *op) {
-    return op_guard(op) == ALWAYS && !op->guard_flip;
-}
-
 static bool may_be_unset(const Routine *routine, Register value) {
     VECTOR_EACH (unset, routine->unset)
         if (*unset == value)
@@ -26,7 +22,7 @@ static bool may_be_unset(const Routine *routine, Register value) {
 
 static bool is_invariant(const Routine *routine, const Mentions *mentions, const Op *op) {
     const RegisterInfo *registers = routine->registers.items;
-    bool is = (op->kind == OP_ALU || op->kind == OP_PARAMETER) && is_unguarded(op);
+    bool is = (op->kind == OP_ALU || op->kind == OP_PARAMETER) && op_is_unguarded(op);
     for (uint32_t i = 0; is && i < op->in_count; i++)
         is = registers[op->in[i]].is_constant || registers[op->in[i]].is_invariant;
     for (uint32_t i = 0; is && i < op->out_count; i++)
